@@ -1,0 +1,211 @@
+package vec
+
+import "math"
+
+// Fill sets every dst to v.
+func Fill(dst []float64, v float64) {
+	fillGo(dst, v)
+}
+
+func fillGo(dst []float64, v float64) {
+	for i := range dst {
+		dst[i] = v
+	}
+}
+
+// Affine sets dst = a·x + b.
+func Affine(dst, x []float64, a, b float64) {
+	sameLength(len(dst), len(x))
+	affineGo(dst, x, a, b)
+}
+
+func affineGo(dst, x []float64, a, b float64) {
+	for i, v := range x {
+		dst[i] = a*v + b
+	}
+}
+
+// ShiftScale sets dst = (x + shift)·scale.
+func ShiftScale(dst, x []float64, shift, scale float64) {
+	sameLength(len(dst), len(x))
+	shiftScaleGo(dst, x, shift, scale)
+}
+
+func shiftScaleGo(dst, x []float64, shift, scale float64) {
+	for i, v := range x {
+		dst[i] = (v + shift) * scale
+	}
+}
+
+// AddAffine adds a·x + b to dst.
+func AddAffine(dst, x []float64, a, b float64) {
+	sameLength(len(dst), len(x))
+	addAffineGo(dst, x, a, b)
+}
+
+func addAffineGo(dst, x []float64, a, b float64) {
+	for i, v := range x {
+		dst[i] += a*v + b
+	}
+}
+
+// Add sets dst = x + y.
+func Add(dst, x, y []float64) {
+	sameLength(len(dst), len(x), len(y))
+	addGo(dst, x, y)
+}
+
+func addGo(dst, x, y []float64) {
+	for i, v := range x {
+		dst[i] = v + y[i]
+	}
+}
+
+// Sub sets dst = x − y.
+func Sub(dst, x, y []float64) {
+	sameLength(len(dst), len(x), len(y))
+	subGo(dst, x, y)
+}
+
+func subGo(dst, x, y []float64) {
+	for i, v := range x {
+		dst[i] = v - y[i]
+	}
+}
+
+// Mul sets dst = x·y.
+func Mul(dst, x, y []float64) {
+	sameLength(len(dst), len(x), len(y))
+	mulGo(dst, x, y)
+}
+
+func mulGo(dst, x, y []float64) {
+	for i, v := range x {
+		dst[i] = v * y[i]
+	}
+}
+
+// Div sets dst = x/y.
+func Div(dst, x, y []float64) {
+	sameLength(len(dst), len(x), len(y))
+	divGo(dst, x, y)
+}
+
+func divGo(dst, x, y []float64) {
+	for i, v := range x {
+		dst[i] = v / y[i]
+	}
+}
+
+// AddMul adds x·y to dst.
+func AddMul(dst, x, y []float64) {
+	sameLength(len(dst), len(x), len(y))
+	addMulGo(dst, x, y)
+}
+
+func addMulGo(dst, x, y []float64) {
+	for i, v := range x {
+		dst[i] += v * y[i]
+	}
+}
+
+// Sqrt sets dst = √x.
+func Sqrt(dst, x []float64) {
+	sameLength(len(dst), len(x))
+	sqrtGo(dst, x)
+}
+
+func sqrtGo(dst, x []float64) {
+	for i, v := range x {
+		dst[i] = math.Sqrt(v)
+	}
+}
+
+// Abs sets dst = |x|.
+func Abs(dst, x []float64) {
+	sameLength(len(dst), len(x))
+	absGo(dst, x)
+}
+
+func absGo(dst, x []float64) {
+	for i, v := range x {
+		dst[i] = math.Abs(v)
+	}
+}
+
+// CopySign gives each magnitude the sign bit of sign.
+func CopySign(dst, magnitude, sign []float64) {
+	sameLength(len(dst), len(magnitude), len(sign))
+	copySignGo(dst, magnitude, sign)
+}
+
+func copySignGo(dst, magnitude, sign []float64) {
+	for i, v := range magnitude {
+		dst[i] = math.Copysign(v, sign[i])
+	}
+}
+
+// Clamp sets dst to x held within [lo, hi]. NaN passes through.
+func Clamp(dst, x []float64, lo, hi float64) {
+	sameLength(len(dst), len(x))
+	clampGo(dst, x, lo, hi)
+}
+
+func clampGo(dst, x []float64, lo, hi float64) {
+	for i, v := range x {
+		if v < lo {
+			v = lo
+		}
+		if v > hi {
+			v = hi
+		}
+		dst[i] = v
+	}
+}
+
+// Where takes dst from below where x < threshold, and from otherwise elsewhere.
+func Where(dst, x []float64, threshold float64, below, otherwise []float64) {
+	sameLength(len(dst), len(x), len(below), len(otherwise))
+	whereGo(dst, x, threshold, below, otherwise)
+}
+
+func whereGo(dst, x []float64, threshold float64, below, otherwise []float64) {
+	for i, v := range x {
+		if v < threshold {
+			dst[i] = below[i]
+		} else {
+			dst[i] = otherwise[i]
+		}
+	}
+}
+
+// Step sets dst to below where x < threshold, and to otherwise elsewhere.
+func Step(dst, x []float64, threshold, below, otherwise float64) {
+	sameLength(len(dst), len(x))
+	stepGo(dst, x, threshold, below, otherwise)
+}
+
+func stepGo(dst, x []float64, threshold, below, otherwise float64) {
+	for i, v := range x {
+		if v < threshold {
+			dst[i] = below
+		} else {
+			dst[i] = otherwise
+		}
+	}
+}
+
+// ZeroBelow sets dst to 0 where x < threshold, and to x elsewhere.
+func ZeroBelow(dst, x []float64, threshold float64) {
+	sameLength(len(dst), len(x))
+	zeroBelowGo(dst, x, threshold)
+}
+
+func zeroBelowGo(dst, x []float64, threshold float64) {
+	for i, v := range x {
+		if v < threshold {
+			v = 0
+		}
+		dst[i] = v
+	}
+}

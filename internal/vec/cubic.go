@@ -1,0 +1,73 @@
+package vec
+
+import "math"
+
+// Cubic sets value = c₀ + c₁t + c₂t² + c₃t³, with c = pieces[index], and slope
+// to its derivative in t. slope may be nil.
+func Cubic(value, slope []float64, pieces [][4]float64, index []int32, t []float64) {
+	sameLength(len(value), len(index), len(t))
+	checkTable(len(pieces))
+	if slope == nil {
+		cubicGo(value, pieces, index, t)
+		return
+	}
+	sameLength(len(value), len(slope))
+	cubicSlopeGo(value, slope, pieces, index, t)
+}
+
+func cubicGo(value []float64, pieces [][4]float64, index []int32, t []float64) {
+	for i, v := range t {
+		c := entry(pieces, index[i])
+		value[i] = c[0] + v*(c[1]+v*(c[2]+v*c[3]))
+	}
+}
+
+func cubicSlopeGo(value, slope []float64, pieces [][4]float64, index []int32, t []float64) {
+	for i, v := range t {
+		c := entry(pieces, index[i])
+		value[i] = c[0] + v*(c[1]+v*(c[2]+v*c[3]))
+		slope[i] = c[1] + v*(2*c[2]+v*(3*c[3]))
+	}
+}
+
+// CubicRoot solves c₀ + c₁t + c₂t² + c₃t³ = y to rounding, with
+// c = pieces[index]. Either a piece is linear, and t can be anything, or it
+// rises on [0, 1], with end slopes in (0, 2] times its secant, and t is held
+// within [0, 1].
+func CubicRoot(t []float64, pieces [][4]float64, index []int32, y []float64) {
+	sameLength(len(t), len(index), len(y))
+	checkTable(len(pieces))
+	cubicRootGo(t, pieces, index, y)
+}
+
+func cubicRootGo(t []float64, pieces [][4]float64, index []int32, y []float64) {
+	for i, v := range y {
+		p := entry(pieces, index[i])
+		scale := 1 / (p[1] + p[2] + p[3])
+		u, a, b, c := (v-p[0])*scale, p[1]*scale, p[2]*scale, p[3]*scale
+		switch {
+		case b == 0 && c == 0:
+			t[i] = u
+		case u > a/2+b/4+c/8: // Past the middle: solve for 1 − t.
+			t[i] = 1 - nearRoot(1-u, a+2*b+3*c, -b-3*c, c)
+		default:
+			t[i] = nearRoot(u, a, b, c)
+		}
+	}
+}
+
+// nearRoot solves at + bt² + ct³ = u for a root in [0, ½]. It starts from the
+// parabola that has the cubic's slope at 0 and its value at ½. That is right
+// to a quarter however flat the cubic starts, so that three of Halley's steps
+// reach rounding.
+func nearRoot(u, a, b, c float64) float64 {
+	if u <= 0 {
+		return 0
+	}
+	t := 2 * u / (a + math.Sqrt(math.Abs(a*a+4*u*(b+c/2))))
+	for range 3 {
+		f, slope := t*(a+t*(b+t*c))-u, a+t*(2*b+3*c*t)
+		t -= f * slope / (slope*slope - f*(b+3*c*t))
+	}
+	return t
+}
