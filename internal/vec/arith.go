@@ -4,7 +4,7 @@ import "math"
 
 // Fill sets every dst to v.
 func Fill(dst []float64, v float64) {
-	fillGo(dst, v)
+	fill(dst, v)
 }
 
 func fillGo(dst []float64, v float64) {
@@ -16,7 +16,7 @@ func fillGo(dst []float64, v float64) {
 // Affine sets dst = a·x + b.
 func Affine(dst, x []float64, a, b float64) {
 	sameLength(len(dst), len(x))
-	affineGo(dst, x, a, b)
+	affine(dst, x, a, b)
 }
 
 func affineGo(dst, x []float64, a, b float64) {
@@ -28,7 +28,7 @@ func affineGo(dst, x []float64, a, b float64) {
 // ShiftScale sets dst = (x + shift)·scale.
 func ShiftScale(dst, x []float64, shift, scale float64) {
 	sameLength(len(dst), len(x))
-	shiftScaleGo(dst, x, shift, scale)
+	shiftScale(dst, x, shift, scale)
 }
 
 func shiftScaleGo(dst, x []float64, shift, scale float64) {
@@ -40,7 +40,7 @@ func shiftScaleGo(dst, x []float64, shift, scale float64) {
 // AddAffine adds a·x + b to dst.
 func AddAffine(dst, x []float64, a, b float64) {
 	sameLength(len(dst), len(x))
-	addAffineGo(dst, x, a, b)
+	addAffine(dst, x, a, b)
 }
 
 func addAffineGo(dst, x []float64, a, b float64) {
@@ -52,7 +52,7 @@ func addAffineGo(dst, x []float64, a, b float64) {
 // Add sets dst = x + y.
 func Add(dst, x, y []float64) {
 	sameLength(len(dst), len(x), len(y))
-	addGo(dst, x, y)
+	add(dst, x, y)
 }
 
 func addGo(dst, x, y []float64) {
@@ -64,7 +64,7 @@ func addGo(dst, x, y []float64) {
 // Sub sets dst = x − y.
 func Sub(dst, x, y []float64) {
 	sameLength(len(dst), len(x), len(y))
-	subGo(dst, x, y)
+	sub(dst, x, y)
 }
 
 func subGo(dst, x, y []float64) {
@@ -76,7 +76,7 @@ func subGo(dst, x, y []float64) {
 // Mul sets dst = x·y.
 func Mul(dst, x, y []float64) {
 	sameLength(len(dst), len(x), len(y))
-	mulGo(dst, x, y)
+	mul(dst, x, y)
 }
 
 func mulGo(dst, x, y []float64) {
@@ -88,7 +88,7 @@ func mulGo(dst, x, y []float64) {
 // Div sets dst = x/y.
 func Div(dst, x, y []float64) {
 	sameLength(len(dst), len(x), len(y))
-	divGo(dst, x, y)
+	div(dst, x, y)
 }
 
 func divGo(dst, x, y []float64) {
@@ -100,7 +100,7 @@ func divGo(dst, x, y []float64) {
 // AddMul adds x·y to dst.
 func AddMul(dst, x, y []float64) {
 	sameLength(len(dst), len(x), len(y))
-	addMulGo(dst, x, y)
+	addMul(dst, x, y)
 }
 
 func addMulGo(dst, x, y []float64) {
@@ -112,7 +112,7 @@ func addMulGo(dst, x, y []float64) {
 // Sqrt sets dst = √x.
 func Sqrt(dst, x []float64) {
 	sameLength(len(dst), len(x))
-	sqrtGo(dst, x)
+	sqrt(dst, x)
 }
 
 func sqrtGo(dst, x []float64) {
@@ -124,7 +124,7 @@ func sqrtGo(dst, x []float64) {
 // Abs sets dst = |x|.
 func Abs(dst, x []float64) {
 	sameLength(len(dst), len(x))
-	absGo(dst, x)
+	abs(dst, x)
 }
 
 func absGo(dst, x []float64) {
@@ -136,7 +136,7 @@ func absGo(dst, x []float64) {
 // CopySign gives each magnitude the sign bit of sign.
 func CopySign(dst, magnitude, sign []float64) {
 	sameLength(len(dst), len(magnitude), len(sign))
-	copySignGo(dst, magnitude, sign)
+	copySign(dst, magnitude, sign)
 }
 
 func copySignGo(dst, magnitude, sign []float64) {
@@ -148,7 +148,7 @@ func copySignGo(dst, magnitude, sign []float64) {
 // Clamp sets dst to x held within [lo, hi]. NaN passes through.
 func Clamp(dst, x []float64, lo, hi float64) {
 	sameLength(len(dst), len(x))
-	clampGo(dst, x, lo, hi)
+	clamp(dst, x, lo, hi)
 }
 
 func clampGo(dst, x []float64, lo, hi float64) {
@@ -166,7 +166,7 @@ func clampGo(dst, x []float64, lo, hi float64) {
 // Where takes dst from below where x < threshold, and from otherwise elsewhere.
 func Where(dst, x []float64, threshold float64, below, otherwise []float64) {
 	sameLength(len(dst), len(x), len(below), len(otherwise))
-	whereGo(dst, x, threshold, below, otherwise)
+	where(dst, x, threshold, below, otherwise)
 }
 
 func whereGo(dst, x []float64, threshold float64, below, otherwise []float64) {
@@ -182,7 +182,7 @@ func whereGo(dst, x []float64, threshold float64, below, otherwise []float64) {
 // Step sets dst to below where x < threshold, and to otherwise elsewhere.
 func Step(dst, x []float64, threshold, below, otherwise float64) {
 	sameLength(len(dst), len(x))
-	stepGo(dst, x, threshold, below, otherwise)
+	step(dst, x, threshold, below, otherwise)
 }
 
 func stepGo(dst, x []float64, threshold, below, otherwise float64) {
@@ -198,7 +198,7 @@ func stepGo(dst, x []float64, threshold, below, otherwise float64) {
 // ZeroBelow sets dst to 0 where x < threshold, and to x elsewhere.
 func ZeroBelow(dst, x []float64, threshold float64) {
 	sameLength(len(dst), len(x))
-	zeroBelowGo(dst, x, threshold)
+	zeroBelow(dst, x, threshold)
 }
 
 func zeroBelowGo(dst, x []float64, threshold float64) {

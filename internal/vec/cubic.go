@@ -8,11 +8,11 @@ func Cubic(value, slope []float64, pieces [][4]float64, index []int32, t []float
 	sameLength(len(value), len(index), len(t))
 	checkTable(len(pieces))
 	if slope == nil {
-		cubicGo(value, pieces, index, t)
+		cubic(value, pieces, index, t)
 		return
 	}
 	sameLength(len(value), len(slope))
-	cubicSlopeGo(value, slope, pieces, index, t)
+	cubicSlope(value, slope, pieces, index, t)
 }
 
 func cubicGo(value []float64, pieces [][4]float64, index []int32, t []float64) {
@@ -37,9 +37,11 @@ func cubicSlopeGo(value, slope []float64, pieces [][4]float64, index []int32, t 
 func CubicRoot(t []float64, pieces [][4]float64, index []int32, y []float64) {
 	sameLength(len(t), len(index), len(y))
 	checkTable(len(pieces))
-	cubicRootGo(t, pieces, index, y)
+	cubicRoot(t, pieces, index, y)
 }
 
+// cubicRootGo scales a piece to rise by 1, and expands it about the end that
+// is nearer in height, where it may be almost flat.
 func cubicRootGo(t []float64, pieces [][4]float64, index []int32, y []float64) {
 	for i, v := range y {
 		p := entry(pieces, index[i])
@@ -48,7 +50,7 @@ func cubicRootGo(t []float64, pieces [][4]float64, index []int32, y []float64) {
 		switch {
 		case b == 0 && c == 0:
 			t[i] = u
-		case u > a/2+b/4+c/8: // Past the middle: solve for 1 − t.
+		case u > 0.5:
 			t[i] = 1 - nearRoot(1-u, a+2*b+3*c, -b-3*c, c)
 		default:
 			t[i] = nearRoot(u, a, b, c)
@@ -56,10 +58,9 @@ func cubicRootGo(t []float64, pieces [][4]float64, index []int32, y []float64) {
 	}
 }
 
-// nearRoot solves at + bt² + ct³ = u for a root in [0, ½]. It starts from the
-// parabola that has the cubic's slope at 0 and its value at ½. That is right
-// to a quarter however flat the cubic starts, so that three of Halley's steps
-// reach rounding.
+// nearRoot solves at + bt² + ct³ = u for u ≤ ½. It starts from the parabola
+// that has the cubic's slope at 0 and its value at ½. That start is within 41%
+// however flat the cubic is, so three of Halley's steps reach rounding.
 func nearRoot(u, a, b, c float64) float64 {
 	if u <= 0 {
 		return 0

@@ -13,6 +13,8 @@
 //     differ from each other in the last bits.
 package vec
 
+//go:generate go run -C gen .
+
 // sameLength panics unless all the other lengths are n.
 func sameLength(n int, others ...int) {
 	for _, m := range others {

@@ -7,7 +7,7 @@ import "math"
 func Bin(index []int32, offset, x []float64, last int) {
 	sameLength(len(index), len(offset), len(x))
 	checkTable(last + 1)
-	binGo(index, offset, x, float64(last))
+	bin(index, offset, x, float64(last))
 }
 
 func binGo(index []int32, offset, x []float64, last float64) {
@@ -26,30 +26,43 @@ func binGo(index []int32, offset, x []float64, last float64) {
 // The breaks must be sorted.
 func Search(index []int32, x, breaks []float64) {
 	sameLength(len(index), len(x))
-	if len(breaks) == 0 {
-		clear(index)
+	if len(breaks) <= longestScan {
+		scan(index, x, breaks)
 		return
 	}
 	checkTable(len(breaks))
-	searchGo(index, x, breaks)
+	bisect(index, x, breaks)
 }
 
-func searchGo(index []int32, x, breaks []float64) {
-	for i, v := range x {
-		base := 0
-		for n := len(breaks); n > 1; n -= n / 2 {
-			base += n / 2 * oneIf(breaks[base+n/2] <= v)
+// longestScan is the most breaks for which comparing vectors with all of them
+// beats bisection.
+const longestScan = 64
+
+func scanGo(index []int32, x, breaks []float64) { bisect(index, x, breaks) }
+
+// bisect takes one step for every value before it takes the next, so that
+// their cache misses overlap.
+func bisect(index []int32, x, breaks []float64) {
+	const block = 256
+	clear(index)
+	for lo := 0; lo < len(x); lo += block {
+		hi := min(lo+block, len(x))
+		for n := len(breaks); n > 0; n /= 2 {
+			step := (n + 1) / 2
+			advance(index[lo:hi], x[lo:hi], breaks[step-1:], int32(step))
 		}
-		index[i] = int32(base + oneIf(breaks[base] <= v))
 	}
 }
 
-// oneIf compiles to a flag read, where a branch would be mispredicted.
-func oneIf(b bool) int {
-	if b {
-		return 1
+// advance adds step to each index whose probe is ≤ its x.
+func advance(index []int32, x, probes []float64, step int32) {
+	x = x[:len(index)]
+	for i, k := range index {
+		if probes[k] <= x[i] {
+			k += step // A conditional move, not a branch.
+		}
+		index[i] = k
 	}
-	return 0
 }
 
 // Gather sets dst = table[index]. Here and in the other kernels that take an
@@ -58,10 +71,6 @@ func oneIf(b bool) int {
 func Gather(dst, table []float64, index []int32) {
 	sameLength(len(dst), len(index))
 	checkTable(len(table))
-	gatherGo(dst, table, index)
-}
-
-func gatherGo(dst, table []float64, index []int32) {
 	for i, k := range index {
 		dst[i] = *entry(table, k)
 	}
@@ -71,7 +80,7 @@ func gatherGo(dst, table []float64, index []int32) {
 func Gather4(a, b, c, d []float64, rows [][4]float64, index []int32) {
 	sameLength(len(a), len(b), len(c), len(d), len(index))
 	checkTable(len(rows))
-	gather4Go(a, b, c, d, rows, index)
+	gather4(a, b, c, d, rows, index)
 }
 
 func gather4Go(a, b, c, d []float64, rows [][4]float64, index []int32) {

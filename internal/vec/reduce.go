@@ -1,10 +1,13 @@
 package vec
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // Sum returns Σ x. The order of the additions depends only on the length and
 // the path, as it does in [Dot] and [Dot3].
-func Sum(x []float64) float64 { return sumGo(x) }
+func Sum(x []float64) float64 { return sum(x) }
 
 func sumGo(x []float64) (total float64) {
 	for _, v := range x {
@@ -16,7 +19,7 @@ func sumGo(x []float64) (total float64) {
 // Dot returns Σ x·y.
 func Dot(x, y []float64) float64 {
 	sameLength(len(x), len(y))
-	return dotGo(x, y)
+	return dot(x, y)
 }
 
 func dotGo(x, y []float64) (total float64) {
@@ -29,7 +32,7 @@ func dotGo(x, y []float64) (total float64) {
 // Dot3 returns Σ x·y·z.
 func Dot3(x, y, z []float64) float64 {
 	sameLength(len(x), len(y), len(z))
-	return dot3Go(x, y, z)
+	return dot3(x, y, z)
 }
 
 func dot3Go(x, y, z []float64) (total float64) {
@@ -41,7 +44,7 @@ func dot3Go(x, y, z []float64) (total float64) {
 
 // MinMax returns the least and the greatest of the values that are not NaN,
 // or +Inf and −Inf if there is none.
-func MinMax(x []float64) (lo, hi float64) { return minMaxGo(x) }
+func MinMax(x []float64) (lo, hi float64) { return minMax(x) }
 
 func minMaxGo(x []float64) (lo, hi float64) {
 	lo, hi = math.Inf(1), math.Inf(-1)
@@ -59,10 +62,20 @@ func minMaxGo(x []float64) (lo, hi float64) {
 // Outside returns the index of the first value that is NaN or not in
 // [lo, hi], or −1 if there is none.
 func Outside(x []float64, lo, hi float64) int {
-	for i, v := range x {
-		if !(lo <= v && v <= hi) {
-			return i
+	if int(countWithin(x, lo, hi)) == len(x) {
+		return -1
+	}
+	return slices.IndexFunc(x, func(v float64) bool { return !within(v, lo, hi) })
+}
+
+func within(v, lo, hi float64) bool { return lo <= v && v <= hi }
+
+func countWithinGo(x []float64, lo, hi float64) float64 {
+	count := 0
+	for _, v := range x {
+		if within(v, lo, hi) {
+			count++
 		}
 	}
-	return -1
+	return float64(count)
 }

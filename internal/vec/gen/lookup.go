@@ -1,0 +1,37 @@
+package main
+
+import "github.com/anamorph/anamorph/internal/vec/gen/simd"
+
+func init() { families["lookup"] = lookup }
+
+func lookup() {
+	simd.Kernel("bin", "(index []int32, offset, x []float64, last float64)", func() {
+		index, offset, x := simd.Slice("index"), simd.Slice("offset"), simd.Slice("x")
+		simd.Ways(4)
+		simd.Each(simd.Len("x"), func() {
+			v := x.Load()
+			k := simd.Const(0).AtLeast(v).AtMost(simd.Scalar("last")).Floor()
+			offset.Store(v.Sub(k))
+			index.StoreIndex(k.Add(simd.Const(0x1p52))) // The sum's low bits are k.
+		})
+	})
+	simd.Kernel("scan", "(index []int32, x, breaks []float64)", func() {
+		index, x, breaks, n := simd.Slice("index"), simd.Slice("x"), simd.Slice("breaks"), simd.Len("breaks")
+		simd.Ways(4)
+		simd.Each(simd.Len("x"), func() {
+			v, count := x.Load(), simd.NewVar(simd.Bits(0))
+			simd.Repeat(n, func(j simd.Int) { count.Count(breaks.Plus(j).Broadcast().LessEq(v)) })
+			index.StoreIndex(count.V)
+		})
+	})
+	simd.Kernel("gather4", "(a, b, c, d []float64, rows [][4]float64, index []int32)", func() {
+		dst := []simd.Pointer{simd.Slice("a"), simd.Slice("b"), simd.Slice("c"), simd.Slice("d")}
+		rows, index := simd.NewRows("rows"), simd.Slice("index")
+		simd.Ways(2)
+		simd.Each(simd.Len("index"), func() {
+			for j, column := range rows.Lookup(index.LoadIndex()) {
+				dst[j].Store(column)
+			}
+		})
+	})
+}

@@ -1,0 +1,190 @@
+package simd
+
+import (
+	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+// A Pointer is an address in a slice. Distances count float64 values.
+type Pointer struct {
+	base   reg.GPVirtual
+	offset int
+}
+
+// Slice points at the start of the named slice.
+func Slice(name string) Pointer { return Pointer{base: load(Asm.Param(name).Base())} }
+
+// At points c values further on, and costs no register.
+func (p Pointer) At(c int) Pointer { return Pointer{p.base, p.offset + c} }
+
+// Plus points n values further on, in a new register.
+func (p Pointer) Plus(n Int) Pointer {
+	r := Asm.GP64()
+	Asm.LEAQ(operand.Mem{Base: p.base, Index: n.reg, Scale: 8}, r)
+	return Pointer{r, p.offset}
+}
+
+// Copy points at the same place from a new register, which can move alone.
+func (p Pointer) Copy() Pointer {
+	r := Asm.GP64()
+	Asm.MOVQ(p.base, r)
+	return Pointer{r, p.offset}
+}
+
+// Advance moves p, and all that came from it by At, n values on.
+func (p Pointer) Advance(n Int) {
+	kernel.pass.commit()
+	Asm.LEAQ(operand.Mem{Base: p.base, Index: n.reg, Scale: 8}, p.base)
+}
+
+// Skip is Advance by a constant.
+func (p Pointer) Skip(c int) {
+	kernel.pass.commit()
+	Asm.ADDQ(operand.I32(8*c), p.base)
+}
+
+// Broadcast is the one value at p in every lane, wherever [Each] has got to.
+func (p Pointer) Broadcast() V {
+	return broadcast(operand.Mem{Base: p.base, Disp: 8 * p.offset}).Held()
+}
+
+// StoreFirst writes the first lane of v at p, wherever [Each] has got to.
+func (p Pointer) StoreFirst(v V) {
+	kernel.pass.commit()
+	Asm.VMOVSD(v.Held().at(0).AsX(), operand.Mem{Base: p.base, Disp: 8 * p.offset})
+}
+
+// address locates one way's vector, for elements of the given size.
+func (p Pointer) address(way, size int) operand.Mem {
+	m := operand.Mem{Base: p.base, Disp: size * (p.offset + way*Lanes)}
+	if kernel.pass.cursor != nil {
+		m = m.Idx(kernel.pass.cursor, uint8(size))
+	}
+	return m
+}
+
+// Load reads a vector for each way, one after the other, from p or, within
+// [Each], from the current value after p. Lanes past the end read 0.
+func (p Pointer) Load() V {
+	return fresh(kernel.ways, func(way int, dst reg.VecVirtual) {
+		switch src, active := p.address(way, 8), kernel.pass.active; {
+		case active == nil:
+			Asm.VMOVUPD(src, dst)
+		case wide():
+			Asm.VMOVUPD_Z(src, active.at(0), dst)
+		default:
+			Asm.VMASKMOVPD(src, active.at(0), dst)
+		}
+	})
+}
+
+// Store writes v where Load reads.
+func (p Pointer) Store(v V) {
+	kernel.pass.commit()
+	v = v.Held()
+	for way := range kernel.ways {
+		switch dst, active := p.address(way, 8), kernel.pass.active; {
+		case active == nil:
+			Asm.VMOVUPD(v.at(way), dst)
+		case wide():
+			Asm.VMOVUPD(v.at(way), active.at(0), dst)
+		default:
+			Asm.VMASKMOVPD(v.at(way), active.at(0), dst)
+		}
+	}
+}
+
+// narrow packs the low halves of an AVX2 register's lanes.
+func narrow(src reg.Register) reg.Register {
+	packed := Asm.YMM()
+	Asm.VPSHUFD(operand.U8(0b10_00), src, packed)
+	Asm.VPERMQ(operand.U8(0b10_00), packed, packed)
+	return packed.AsX()
+}
+
+// LoadIndex is Load for an []int32. It widens without the sign.
+func (p Pointer) LoadIndex() V {
+	return fresh(kernel.ways, func(way int, dst reg.VecVirtual) {
+		switch src, active := p.address(way, 4), kernel.pass.active; {
+		case active == nil:
+			Asm.VPMOVZXDQ(src, dst)
+		case wide():
+			Asm.VPMOVZXDQ_Z(src, active.at(0), dst)
+		default:
+			Asm.VMASKMOVPS(src, narrow(active.at(0)), dst.AsX())
+			Asm.VPMOVZXDQ(dst.AsX(), dst)
+		}
+	})
+}
+
+// StoreIndex is Store for an []int32: it writes the low half of each lane.
+func (p Pointer) StoreIndex(v V) {
+	kernel.pass.commit()
+	v = v.Held()
+	for way := range kernel.ways {
+		switch dst, active := p.address(way, 4), kernel.pass.active; {
+		case wide() && active == nil:
+			Asm.VPMOVQD(v.at(way), dst)
+		case wide():
+			Asm.VPMOVQD(v.at(way), active.at(0), dst)
+		case active == nil:
+			Asm.VMOVDQU(narrow(v.at(way)), dst)
+		default:
+			Asm.VMASKMOVPS(narrow(v.at(way)), narrow(active.at(0)), dst)
+		}
+	}
+}
+
+// Rows is a table of [4]float64 that each lane can look into.
+type Rows struct {
+	base Pointer
+	last V
+}
+
+// NewRows takes the named [][4]float64, which must not be empty.
+func NewRows(name string) Rows { return Rows{Slice(name), Len(name).Plus(-1).Broadcast().Stashed()} }
+
+// Lookup returns the four columns of each lane's row. An index out of range,
+// as an unsigned 32-bit integer, reads the last row. Plain loads and a
+// transpose are used because they beat the gather instructions.
+func (t Rows) Lookup(index V) (columns [4]V) {
+	offsets := index.Apply(Asm.VPMINUD, t.last).ShiftLeft(5)
+	spill := Asm.AllocLocal(8 * Lanes * len(offsets.regs))
+	for way, r := range offsets.regs {
+		Asm.VMOVUPD(r, spill.Offset(8*Lanes*way))
+	}
+	for way := range offsets.regs {
+		even, odd := t.everyOther(spill.Offset(8*Lanes*way)), t.everyOther(spill.Offset(8*Lanes*way+8))
+		for c := range columns {
+			dst := vector()
+			if c%2 == 0 {
+				Asm.VUNPCKLPD(odd[c/2], even[c/2], dst)
+			} else {
+				Asm.VUNPCKHPD(odd[c/2], even[c/2], dst)
+			}
+			columns[c].regs = append(columns[c].regs, dst)
+		}
+	}
+	return columns
+}
+
+// everyOther loads the rows at every other one of the offsets: their front
+// halves side by side in one register, and their back halves in another.
+func (t Rows) everyOther(offsets operand.Mem) [2]reg.VecVirtual {
+	halves := [2]reg.VecVirtual{vector(), vector()}
+	for slot := range Lanes / 2 {
+		row := Asm.GP64()
+		Asm.MOVQ(offsets.Offset(16*slot), row)
+		for h, dst := range halves {
+			switch src := (operand.Mem{Base: t.base.base, Index: row, Scale: 1, Disp: 16 * h}); {
+			case slot == 0:
+				Asm.VMOVUPD(src, dst.AsX())
+			case wide():
+				Asm.VINSERTF64X2(operand.U8(slot), src, dst, dst)
+			default:
+				Asm.VINSERTF128(operand.U8(slot), src, dst, dst)
+			}
+		}
+	}
+	return halves
+}
