@@ -1,0 +1,60 @@
+package vec
+
+// A panel is a run of columns of n values each, one after another. The kernels
+// here multiply panels by small matrices. Their outputs must not overlap an input.
+
+// Padded rounds n up to the column length at which panels run fastest.
+func Padded(n int) int { return (n + 7) &^ 7 }
+
+// A Matrix is a view of a slice as a small matrix.
+type Matrix struct {
+	data             []float64
+	rows, cols       int
+	rowStep, colStep int
+}
+
+// Dense views the start of data as a matrix, row after row.
+func Dense(data []float64, rows, cols int) Matrix {
+	return Matrix{data[:rows*cols], rows, cols, cols, 1}
+}
+
+// Row views data as a matrix of one row.
+func Row(data []float64) Matrix { return Dense(data, 1, len(data)) }
+
+// T returns the transpose.
+func (a Matrix) T() Matrix { return Matrix{a.data, a.cols, a.rows, a.colStep, a.rowStep} }
+
+// Combine sets column i of the panel dst to Σⱼ aᵢⱼ·(column j of x). Either panel
+// may have more columns than a needs.
+func Combine(dst []float64, a Matrix, x []float64, n int) {
+	combine(dst[:a.rows*n], a.data, x[:a.cols*n], a.rows, a.cols, a.rowStep, a.colStep, n)
+}
+
+func combineGo(dst, a, x []float64, rows, cols, rowStep, colStep, n int) {
+	clear(dst)
+	for i := range rows {
+		to := dst[i*n:][:n]
+		for j := range cols {
+			weight := a[i*rowStep+j*colStep]
+			for k, v := range x[j*n:][:n] {
+				to[k] += weight * v
+			}
+		}
+	}
+}
+
+// AddDots adds to the matrix dst, row after row, the dot product of each column of
+// the panel x with each column of the panel y.
+func AddDots(dst, x, y []float64, n int) {
+	rows, cols := len(x)/n, len(y)/n
+	sameLength(len(dst), rows*cols)
+	addDots(dst, x, y, rows, cols, n)
+}
+
+func addDotsGo(dst, x, y []float64, rows, cols, n int) {
+	for i := range rows {
+		for j := range cols {
+			dst[i*cols+j] += dotGo(x[i*n:][:n], y[j*n:][:n])
+		}
+	}
+}
