@@ -1,0 +1,182 @@
+package vec
+
+import (
+	"math"
+	"unsafe"
+)
+
+// Batch is the number of small, equal problems that the batch kernels work on
+// at once, one in each lane. No lane affects another.
+//
+// A batch of vectors is a []Lanes. So is a batch of symmetric or lower
+// triangular matrices, which holds the lower triangle row by row. Outputs of
+// the batch kernels overlap no input.
+const Batch = 8
+
+// Lanes holds one number of each problem in a batch.
+type Lanes = [Batch]float64
+
+// Flat returns the same memory as plain numbers, for the other kernels.
+func Flat(x []Lanes) []float64 {
+	return unsafe.Slice((*float64)(unsafe.Pointer(unsafe.SliceData(x))), len(x)*Batch)
+}
+
+// Triangle returns the number of entries in the first n rows of a triangle.
+func Triangle(n int) int { return n * (n + 1) / 2 }
+
+// BatchDistances sets the triangle dst to the squared distances between the
+// points (x, y, z).
+func BatchDistances(dst, x, y, z []Lanes) {
+	sameLength(len(x), len(y), len(z))
+	sameLength(len(dst), Triangle(len(x)))
+	batchDistances(dst, x, y, z)
+}
+
+func batchDistancesGo(dst, x, y, z []Lanes) {
+	for i := range x {
+		batchDistancesToGo(dst[Triangle(i):Triangle(i+1)], x, y, z, []Lanes{x[i], y[i], z[i]})
+	}
+}
+
+// BatchDistancesTo sets dst to the squared distances from the points (x, y, z)
+// to one more.
+func BatchDistancesTo(dst, x, y, z []Lanes, to *[3]Lanes) {
+	sameLength(len(dst), len(x), len(y), len(z))
+	batchDistancesTo(dst, x, y, z, to[:])
+}
+
+func batchDistancesToGo(dst, x, y, z, to []Lanes) {
+	for i := range dst {
+		for l := range Batch {
+			dx, dy, dz := x[i][l]-to[0][l], y[i][l]-to[1][l], z[i][l]-to[2][l]
+			dst[i][l] = dx*dx + dy*dy + dz*dz
+		}
+	}
+}
+
+// BatchDot returns Σ x·y in each lane.
+func BatchDot(x, y []Lanes) Lanes {
+	sameLength(len(x), len(y))
+	var sum [1]Lanes
+	batchDot(sum[:], x, y)
+	return sum[0]
+}
+
+func batchDotGo(dst, x, y []Lanes) { dst[0] = dotLanes(x, y) }
+
+func dotLanes(x, y []Lanes) Lanes {
+	var s0, s1, s2, s3, s4, s5, s6, s7 float64 // An array would not stay in registers.
+	y = y[:len(x)]
+	for i := range x {
+		a, b := &x[i], &y[i]
+		s0, s1, s2, s3 = s0+a[0]*b[0], s1+a[1]*b[1], s2+a[2]*b[2], s3+a[3]*b[3]
+		s4, s5, s6, s7 = s4+a[4]*b[4], s5+a[5]*b[5], s6+a[6]*b[6], s7+a[7]*b[7]
+	}
+	return Lanes{s0, s1, s2, s3, s4, s5, s6, s7}
+}
+
+// BatchCholesky turns the symmetric a, of an order n that is a multiple of 4,
+// into its factor L, with a = LLᵀ. The diagonal holds the reciprocals of L's. A
+// lane that is not positive definite ends in NaN or an infinity.
+func BatchCholesky(a []Lanes, n int) {
+	sameLength(len(a), Triangle(n))
+	sameLength(0, n%4)
+	batchCholesky(a, n/4)
+}
+
+func batchCholeskyGo(a []Lanes, blocks int) {
+	for i := range 4 * blocks {
+		row := a[Triangle(i):][:i]
+		substitute(row, a)
+		diagonal := &a[Triangle(i)+i]
+		for l, squares := range dotLanes(row, row) {
+			diagonal[l] = 1 / math.Sqrt(diagonal[l]-squares)
+		}
+	}
+}
+
+// substitute sets x = L⁻¹x.
+func substitute(x, factor []Lanes) {
+	for j := range x {
+		row := factor[Triangle(j):]
+		for l, known := range dotLanes(x[:j], row) {
+			x[j][l] = (x[j][l] - known) * row[j][l]
+		}
+	}
+}
+
+// BatchSolve sets each vector in x to L⁻¹ times itself, given a factor of order
+// n from [BatchCholesky]. The number of vectors is a multiple of 4.
+func BatchSolve(x, factor []Lanes, n int) {
+	sameLength(len(factor), Triangle(n))
+	for ; len(x) > 0; x = x[4*n:] {
+		batchSolve(x[:4*n:len(x)], factor, n)
+	}
+}
+
+func batchSolveGo(x, factor []Lanes, n int) {
+	for k := range 4 {
+		substitute(x[k*n:][:n], factor)
+	}
+}
+
+// BatchSolveTransposed sets the one vector x to L⁻ᵀx.
+func BatchSolveTransposed(x, factor []Lanes) {
+	sameLength(len(factor), Triangle(len(x)))
+	batchSolveTransposed(x, factor)
+}
+
+func batchSolveTransposedGo(x, factor []Lanes) {
+	for i := len(x) - 1; i >= 0; i-- {
+		row := factor[Triangle(i):]
+		for l := range Batch {
+			x[i][l] *= row[i][l]
+		}
+		for j := range i {
+			for l := range Batch {
+				x[j][l] -= row[j][l] * x[i][l]
+			}
+		}
+	}
+}
+
+// BatchAddProduct adds a·x to dst, for a symmetric a.
+func BatchAddProduct(dst, a, x []Lanes) {
+	sameLength(len(dst), len(x))
+	sameLength(len(a), Triangle(len(x)))
+	batchAddProduct(dst, a, x)
+}
+
+func batchAddProductGo(dst, a, x []Lanes) {
+	for i := range x {
+		row := a[Triangle(i):]
+		for j := range i {
+			for l := range Batch {
+				dst[j][l] += row[j][l] * x[i][l]
+			}
+		}
+		for l, sum := range dotLanes(x[:i+1], row) {
+			dst[i][l] += sum
+		}
+	}
+}
+
+// BatchAddLagProduct adds Σⱼ aᵢⱼ(uᵢ − uⱼ)(vᵢ − vⱼ)xⱼ to dstᵢ, for a symmetric a.
+func BatchAddLagProduct(dst, a, x, u, v []Lanes) {
+	sameLength(len(dst), len(x), len(u), len(v))
+	sameLength(len(a), Triangle(len(x)))
+	batchAddLagProduct(dst, a, x, u, v)
+}
+
+func batchAddLagProductGo(dst, a, x, u, v []Lanes) {
+	for i := range x {
+		row := a[Triangle(i):]
+		for j := range i {
+			for l := range Batch {
+				entry := row[j][l] * (u[i][l] - u[j][l]) * (v[i][l] - v[j][l])
+				dst[i][l] += entry * x[j][l]
+				dst[j][l] += entry * x[i][l]
+			}
+		}
+	}
+}
