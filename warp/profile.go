@@ -1,0 +1,73 @@
+package warp
+
+import (
+	"context"
+	"maps"
+	"math"
+	"slices"
+)
+
+// profile returns the values that make a column most Gaussian: those that
+// maximize the likelihood with the mean and variance profiled out (Box and Cox,
+// 1964). The search begins at the best of the guesses, each laid over the
+// curve's defaults. A parameter that is both stated and fixed keeps its value.
+func (c column) profile(ctx context.Context, params []string, guesses ...Values) (Values, error) {
+	s := sample{x: [][]float64{c.x}, weights: c.weights}
+	if err := checkSpread(s.x); err != nil {
+		return nil, err
+	}
+	spec, kept := c.searchSpec(params)
+	var best []Warping
+	var failure error
+	least := math.Inf(1)
+	for _, guess := range guesses {
+		values := maps.Clone(c.used)
+		maps.Copy(values, guess)
+		for _, name := range kept {
+			values[name] = c.used[name]
+		}
+		if len(kept) == len(params) {
+			return values, nil
+		}
+		links, err := closed(ctx, []Warping{build(spec.with(values))}, s)
+		loss := 0.0
+		if err == nil && len(guesses) > 1 {
+			loss, err = startingLoss(ctx, links, s)
+		}
+		if err != nil {
+			failure = err
+		} else if best == nil || loss < least {
+			best, least = links, loss
+		}
+	}
+	if best == nil {
+		return nil, failure
+	}
+	w, _, err := maximize(ctx, best, s)
+	if err != nil {
+		return nil, err
+	}
+	return Links(w)[0].Spec().Learned[0], nil
+}
+
+// searchSpec returns the column's spec with only the kept parameters frozen.
+func (c column) searchSpec(params []string) (spec Spec, kept []string) {
+	choice := c.choice("fixed", append([]string{"false", "true"}, params...)...)
+	kept = slices.DeleteFunc(slices.Clone(params), func(name string) bool {
+		return !c.stated(name) || choice != "true" && choice != name
+	})
+	spec = c.spec.clone()
+	delete(spec.Options, "fixed")
+	if len(kept) == 1 {
+		spec.Options["fixed"] = kept[0]
+	}
+	return spec, kept
+}
+
+func startingLoss(ctx context.Context, links []Warping, s sample) (float64, error) {
+	tape, err := newTape(links, s.x, s.weights)
+	if err != nil {
+		return 0, err
+	}
+	return tape.gaussianLoss(ctx)(tape.Start, nil)
+}

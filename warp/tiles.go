@@ -1,0 +1,47 @@
+package warp
+
+import "github.com/anamorph/anamorph/internal/par"
+
+// A tiling cuts rows into tiles, and tiles into tasks for the threads. It depends
+// on the warping alone, so sums over tasks do not depend on the thread count.
+type tiling struct{ tileRows, taskRows int }
+
+func tilingFor(shape Shape) tiling {
+	if shape.Costly {
+		return tiling{tileRows: 64, taskRows: 64}
+	}
+	// A few columns of 512 rows fit the first-level cache, and a task is long
+	// enough to repay waking a thread.
+	return tiling{tileRows: 512, taskRows: max(512, 16384/max(shape.In, 1)&^511)}
+}
+
+func (t tiling) tasks(rows int) int { return par.Count(rows, t.taskRows) }
+
+// A tileFunc works on rows lo to hi. The row of its error counts from lo.
+type tileFunc func(task, lo, hi int, s *Scratch) error
+
+// run calls visit for every tile, on all cores.
+func (t tiling) run(rows int, visit tileFunc) error {
+	return par.Spans(rows, t.taskRows, func(task, lo, hi int) error { return t.runTask(task, lo, hi, visit) })
+}
+
+func (t tiling) runTask(task, lo, hi int, visit tileFunc) error {
+	s := scratchPool.Get().(*Scratch)
+	defer scratchPool.Put(s)
+	for ; lo < hi; lo += t.tileRows {
+		s.Release(Mark{})
+		if err := visit(task, lo, min(hi, lo+t.tileRows), s); err != nil {
+			return inRows(err, func(row int) int { return lo + row })
+		}
+	}
+	return nil
+}
+
+// newTable allocates columns of zeros.
+func newTable(width, rows int) [][]float64 {
+	table := make([][]float64, width)
+	for j := range table {
+		table[j] = make([]float64, rows)
+	}
+	return table
+}

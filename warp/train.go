@@ -1,0 +1,212 @@
+package warp
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/anamorph/anamorph/internal/optim"
+	"github.com/anamorph/anamorph/internal/vec"
+)
+
+// A Report says how training went.
+type Report struct {
+	// Runs has an entry for each optimization that took place.
+	Runs []Run
+	// OnBounds lists the parameters that ended on a bound.
+	OnBounds []Param
+	// Rankings holds, for each column that [Auto] chose a chain for, the
+	// candidates from best to worst.
+	Rankings [][]Candidate
+}
+
+// A Run is one optimization.
+type Run struct {
+	// Column is the one that was trained, or -1 for all together.
+	Column     int
+	Iterations int
+	Converged  bool
+	// Reason says why the optimizer stopped.
+	Reason string
+}
+
+// Converged reports whether every run did.
+func (r Report) Converged() bool {
+	return !slices.ContainsFunc(r.Runs, func(run Run) bool { return !run.Converged })
+}
+
+// Fit is [Train] without the report.
+func Fit(ctx context.Context, w Warping, x [][]float64, weights []float64) (Warping, error) {
+	w, _, err := Train(ctx, w, x, weights)
+	return w, err
+}
+
+// Train initializes w and then maximizes Σ wᵢ (log N(zᵢ; 0, I) + log-detᵢ), plus
+// the parameters' log prior, by bounded L-BFGS. Each column of an elementwise
+// warping is trained on its own rows.
+//
+// A chain with a trainable shape is closed with a [ZScore] if it does not end in
+// one. A chain of only affine or fixed links is initialized and left as written.
+// The links before a rigid one, such as [NormalScore], are trained first.
+func Train(ctx context.Context, w Warping, x [][]float64, weights []float64) (Warping, Report, error) {
+	trainers := make([]trainer, len(x))
+	w, err := learn(ctx, w, x, weights, func(column int, w Warping, s sample) (Warping, error) {
+		t := &trainers[max(column, 0)]
+		t.column = column
+		return t.train(ctx, w, s)
+	})
+	if err != nil {
+		return nil, Report{}, err
+	}
+	report := Report{OnBounds: OnBounds(w)}
+	for j, t := range trainers {
+		report.Runs = append(report.Runs, t.runs...)
+		if t.ranking != nil {
+			if report.Rankings == nil {
+				report.Rankings = make([][]Candidate, len(x))
+			}
+			report.Rankings[j] = t.ranking
+		}
+	}
+	return w, report, nil
+}
+
+// A trainer trains one column, or all together, and records how it went.
+type trainer struct {
+	column  int
+	runs    []Run
+	ranking []Candidate
+}
+
+// fitSample is [Fit] for data that are already checked.
+func fitSample(ctx context.Context, w Warping, s sample) (Warping, error) {
+	return new(trainer).train(ctx, w, s)
+}
+
+func (t *trainer) train(ctx context.Context, w Warping, s sample) (Warping, error) {
+	if err := checkSpread(s.x); err != nil {
+		return nil, err
+	}
+	if isAuto(w) {
+		var err error
+		if w, t.ranking, err = choose(ctx, s); err != nil {
+			return nil, err
+		}
+	}
+	stages := splitAtRigid(Links(w))
+	return inTurn(ctx, stages, s.x, func(k int, x [][]float64) (Warping, error) {
+		return t.trainStage(ctx, stages[k], sample{x: x, weights: s.weights}, k == len(stages)-1)
+	})
+}
+
+// splitAtRigid cuts a chain before each rigid link.
+func splitAtRigid(links []Warping) []Warping {
+	var stages []Warping
+	first := 0
+	for k := 1; k <= len(links); k++ {
+		if k == len(links) || links[k].Shape().Rigid {
+			stages, first = append(stages, Chain(links[first:k]...)), k
+		}
+	}
+	return stages
+}
+
+// trainStage trains links together. Only the last stage keeps a closing z-score.
+func (t *trainer) trainStage(ctx context.Context, w Warping, s sample, last bool) (Warping, error) {
+	w, err := w.Initialize(ctx, s.x, s.weights)
+	if err != nil {
+		return nil, err
+	}
+	links := Links(w)
+	written := len(links)
+	if !slices.ContainsFunc(links[firstTrainable(links):], hasTrainableShape) {
+		return w, nil
+	}
+	if links, err = closed(ctx, links, s); err != nil {
+		return nil, err
+	}
+	w, result, err := maximize(ctx, links, s)
+	if err != nil {
+		return nil, err
+	}
+	t.runs = append(t.runs, Run{t.column, result.Iterations, result.Converged, result.Reason})
+	if !last {
+		w = Chain(Links(w)[:written]...)
+	}
+	return w, nil
+}
+
+func hasTrainableShape(link Warping) bool { return !link.Shape().Affine && hasFreeParams(link) }
+
+// closed returns initialized links with a z-score at their end.
+func closed(ctx context.Context, links []Warping, s sample) ([]Warping, error) {
+	if endsInZScore(links[len(links)-1].Spec()) {
+		return links, nil
+	}
+	parts := []Warping{Chain(links...), ZScore()}
+	w, err := inTurn(ctx, parts, s.x, func(k int, x [][]float64) (Warping, error) {
+		if k == 0 {
+			return parts[0], nil
+		}
+		return parts[1].Initialize(ctx, x, s.weights)
+	})
+	return Links(w), err
+}
+
+func endsInZScore(spec Spec) bool {
+	switch spec.Kind {
+	case chainKind:
+		return endsInZScore(spec.Links[len(spec.Links)-1])
+	case perColumnKind:
+		return !slices.ContainsFunc(spec.Links, func(column Spec) bool { return !endsInZScore(column) })
+	}
+	return spec.Kind == zScoreKind
+}
+
+// maximize trains initialized links as they stand.
+func maximize(ctx context.Context, links []Warping, s sample) (Warping, optim.Result, error) {
+	tape, err := newTape(links, s.x, s.weights)
+	if err != nil {
+		return nil, optim.Result{}, err
+	}
+	// The data's unit adds a constant to the loss, which must not decide when to stop.
+	loss, first := tape.gaussianLoss(ctx), math.NaN()
+	problem := optim.Problem{Lower: tape.Lower, Upper: tape.Upper, Eval: func(u, grad []float64) (float64, error) {
+		f, err := loss(u, grad)
+		if math.IsNaN(first) {
+			first = f
+		}
+		return f - first, err
+	}}
+	result, err := optim.Minimize(ctx, problem, tape.Start, optim.Settings{})
+	if err == nil && !slices.Equal(result.X, tape.u) {
+		_, _, err = tape.Forward(ctx, result.X)
+	}
+	return tape.Warping(), result, err
+}
+
+// gaussianLoss returns the objective of [Train], negated, per row and less a
+// constant. A nil grad skips the gradient.
+func (t *Tape) gaussianLoss(ctx context.Context) func(u, grad []float64) (float64, error) {
+	n := float64(len(t.weights))
+	var dz [][]float64
+	return func(u, grad []float64) (float64, error) {
+		z, logTerms, err := t.Forward(ctx, u)
+		if err != nil || math.IsInf(logTerms, -1) {
+			return math.Inf(1), err
+		}
+		if dz == nil {
+			dz = newTable(len(z), len(t.weights))
+		}
+		for j := range z {
+			vec.Mul(dz[j], z[j], t.weights)
+			vec.Affine(dz[j], dz[j], -1, 0)
+			logTerms += vec.Dot(dz[j], z[j]) / 2
+		}
+		if grad != nil {
+			err = t.Pullback(ctx, grad, dz)
+			vec.Affine(grad, grad, -1/n, 0)
+		}
+		return -logTerms / n, err
+	}
+}

@@ -1,0 +1,138 @@
+package warp
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/stat/distuv"
+)
+
+const (
+	trialFolds = 5
+	// trialRows is enough to tell candidates apart by a hundredth of a nat per row.
+	trialRows = 5000
+)
+
+// A trial cross-validates chains on one column. Its rows are sorted, so that their
+// order in the table is irrelevant, and then dealt to the folds by a fixed shuffle.
+// Dealing them in turn would give every fold the same accidents of sampling, and
+// reward the chains that fit those.
+//
+// A density can be made as high as one likes at a value that repeats, such as zero
+// or a detection limit. So a tied value is scored by the mean density over its
+// cell, which reaches halfway to its neighbours.
+type trial struct {
+	sample
+	fold []int
+	// lower and upper bound each row's cell. They are NaN for an untied value and
+	// for the open side of the least and the greatest.
+	lower, upper []float64
+	width        []float64 // 0 for an untied value
+}
+
+func newTrial(s sample) trial {
+	order := make([]int32, len(s.weights))
+	for i := range order {
+		order[i] = int32(i)
+	}
+	slices.SortFunc(order, func(a, b int32) int {
+		if x := s.x[0]; x[a] != x[b] {
+			return cmp.Compare(x[a], x[b])
+		}
+		return cmp.Compare(s.weights[a], s.weights[b])
+	})
+	rows := make([]int32, min(len(order), trialRows))
+	for i := range rows {
+		rows[i] = order[(2*i+1)*len(order)/(2*len(rows))]
+	}
+	t := trial{sample: s.subset(rows), fold: rand.New(rand.NewPCG(1, 1)).Perm(len(rows))}
+	for i := range t.fold {
+		t.fold[i] %= trialFolds
+	}
+	x := t.x[0]
+	for first, end := 0, 0; first < len(x); first = end {
+		for end < len(x) && x[end] == x[first] {
+			end++
+		}
+		lower, upper, width := math.NaN(), math.NaN(), 0.0
+		if end-first > 1 || x[first] == 0 {
+			if first > 0 {
+				lower, width = (x[first-1]+x[first])/2, (x[first]-x[first-1])/2
+			}
+			if end < len(x) {
+				upper, width = (x[first]+x[end])/2, width+(x[end]-x[first])/2
+			}
+		}
+		for range end - first {
+			t.lower, t.upper, t.width = append(t.lower, lower), append(t.upper, upper), append(t.width, width)
+		}
+	}
+	return t
+}
+
+// heldOut returns each row's log density under the chain fitted without its fold,
+// or nil if the chain fails on some fold.
+func (t trial) heldOut(ctx context.Context, chain Warping) []float64 {
+	scores := make([]float64, len(t.weights))
+	for fold := range min(trialFolds, len(scores)) {
+		var kept []int32
+		for i, own := range t.fold {
+			if own != fold {
+				kept = append(kept, int32(i))
+			}
+		}
+		w, err := fitSample(ctx, chain, t.subset(kept))
+		if err != nil {
+			return nil
+		}
+		density, err := t.logDensity(w)
+		if err != nil {
+			return nil
+		}
+		for i, own := range t.fold {
+			if own == fold {
+				scores[i] = density[i]
+			}
+		}
+	}
+	if firstNonFinite(scores) >= 0 {
+		return nil
+	}
+	return scores
+}
+
+func (t trial) logDensity(w Warping) ([]float64, error) {
+	density, err := LogDensity(w, t.x)
+	if err != nil {
+		return nil, err
+	}
+	edges, _, err := Forward(w, [][]float64{slices.Concat(t.lower, t.upper)})
+	if err != nil {
+		return nil, err
+	}
+	for i, width := range t.width {
+		// A cell too far out for its probability to be represented keeps its density.
+		if mass := normalMass(edges[0][i], edges[0][len(density)+i]); width > 0 && mass > 0 {
+			density[i] = math.Log(mass / width)
+		}
+	}
+	return density, nil
+}
+
+// normalMass returns the standard normal probability between two values, where
+// NaN is an open end.
+func normalMass(lo, hi float64) float64 {
+	if math.IsNaN(lo) {
+		lo = math.Inf(-1)
+	}
+	if math.IsNaN(hi) {
+		hi = math.Inf(1)
+	}
+	if lo > 0 { // the lower tail keeps its digits
+		lo, hi = -hi, -lo
+	}
+	return distuv.UnitNormal.CDF(hi) - distuv.UnitNormal.CDF(lo)
+}
