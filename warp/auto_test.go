@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"gonum.org/v1/gonum/stat/distuv"
+
 	"github.com/anamorph/anamorph/warp"
 )
 
@@ -24,7 +26,11 @@ func TestAutoFindsThePlantedChain(t *testing.T) {
 	}
 	var x [][]float64
 	for _, p := range planted {
-		x = append(x, draws(5, 600, p.from)[0])
+		values := make([]float64, 600) // exact quantiles, so that no accident of sampling is there to be found
+		for i := range values {
+			values[i] = p.from(distuv.UnitNormal.Quantile((float64(i) + 0.5) / 600))
+		}
+		x = append(x, values)
 	}
 	_, report := train(t, "auto", x, nil)
 	for j, ranking := range report.Rankings {
