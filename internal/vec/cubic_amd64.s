@@ -5,121 +5,144 @@
 #include "textflag.h"
 
 // func cubicAVX2(value []float64, pieces [][4]float64, index []int32, t []float64)
-// Requires: AVX, AVX2, FMA3
-TEXT ·cubicAVX2(SB), $128-96
-	MOVQ         value_base+0(FP), AX
-	MOVQ         pieces_base+24(FP), CX
-	MOVQ         pieces_len+32(FP), DX
-	ADDQ         $-1, DX
-	VMOVQ        DX, X0
-	VPBROADCASTQ X0, Y0
-	VMOVUPD      Y0, (SP)
-	MOVQ         index_base+48(FP), DX
-	MOVQ         t_base+72(FP), BX
-	MOVQ         t_len+80(FP), SI
-	MOVQ         $+0, DI
-	MOVQ         SI, R8
-	ADDQ         $-8, R8
+// Requires: AVX, AVX2, CMOV, FMA3
+TEXT ·cubicAVX2(SB), $96-96
+	LEAQ 63(SP), BX
+	ANDQ $-64, BX
+	MOVQ value_base+0(FP), AX
+	MOVQ pieces_base+24(FP), CX
+	MOVQ pieces_len+32(FP), DX
+	ADDQ $-1, DX
+	MOVQ index_base+48(FP), SI
+	MOVQ t_base+72(FP), DI
+	MOVQ t_len+80(FP), R8
+	MOVQ $+0, R9
+	MOVQ R8, R10
+	ADDQ $-8, R10
 
 each1:
-	CMPQ DI, R8
+	CMPQ R9, R10
 	JGT  careful3
 
 quick2:
-	VPMOVZXDQ   (DX)(DI*4), Y0
-	VPMOVZXDQ   16(DX)(DI*4), Y1
-	VMOVUPD     (SP), Y2
-	VPMINUD     Y2, Y0, Y0
-	VPMINUD     Y2, Y1, Y1
-	VPSLLQ      $0x05, Y0, Y0
-	VPSLLQ      $0x05, Y1, Y1
-	VMOVUPD     Y0, 32(SP)
-	VMOVUPD     Y1, 64(SP)
-	MOVQ        32(SP), R9
-	VMOVUPD     (CX)(R9*1), X0
-	VMOVUPD     16(CX)(R9*1), X1
-	MOVQ        48(SP), R9
-	VINSERTF128 $0x01, (CX)(R9*1), Y0, Y0
-	VINSERTF128 $0x01, 16(CX)(R9*1), Y1, Y1
-	MOVQ        40(SP), R9
-	VMOVUPD     (CX)(R9*1), X2
-	VMOVUPD     16(CX)(R9*1), X3
-	MOVQ        56(SP), R9
-	VINSERTF128 $0x01, (CX)(R9*1), Y2, Y2
-	VINSERTF128 $0x01, 16(CX)(R9*1), Y3, Y3
+	MOVL        (SI)(R9*4), R11
+	CMPQ        R11, DX
+	CMOVQHI     DX, R11
+	SHLQ        $0x05, R11
+	VMOVUPD     (CX)(R11*1), X0
+	VMOVUPD     16(CX)(R11*1), X1
+	MOVL        8(SI)(R9*4), R11
+	CMPQ        R11, DX
+	CMOVQHI     DX, R11
+	SHLQ        $0x05, R11
+	VINSERTF128 $0x01, (CX)(R11*1), Y0, Y0
+	VINSERTF128 $0x01, 16(CX)(R11*1), Y1, Y1
+	MOVL        4(SI)(R9*4), R11
+	CMPQ        R11, DX
+	CMOVQHI     DX, R11
+	SHLQ        $0x05, R11
+	VMOVUPD     (CX)(R11*1), X2
+	VMOVUPD     16(CX)(R11*1), X3
+	MOVL        12(SI)(R9*4), R11
+	CMPQ        R11, DX
+	CMOVQHI     DX, R11
+	SHLQ        $0x05, R11
+	VINSERTF128 $0x01, (CX)(R11*1), Y2, Y2
+	VINSERTF128 $0x01, 16(CX)(R11*1), Y3, Y3
 	VUNPCKLPD   Y2, Y0, Y4
 	VUNPCKHPD   Y2, Y0, Y0
 	VUNPCKLPD   Y3, Y1, Y2
 	VUNPCKHPD   Y3, Y1, Y1
-	MOVQ        64(SP), R9
-	VMOVUPD     (CX)(R9*1), X3
-	VMOVUPD     16(CX)(R9*1), X5
-	MOVQ        80(SP), R9
-	VINSERTF128 $0x01, (CX)(R9*1), Y3, Y3
-	VINSERTF128 $0x01, 16(CX)(R9*1), Y5, Y5
-	MOVQ        72(SP), R9
-	VMOVUPD     (CX)(R9*1), X6
-	VMOVUPD     16(CX)(R9*1), X7
-	MOVQ        88(SP), R9
-	VINSERTF128 $0x01, (CX)(R9*1), Y6, Y6
-	VINSERTF128 $0x01, 16(CX)(R9*1), Y7, Y7
+	MOVL        16(SI)(R9*4), R11
+	CMPQ        R11, DX
+	CMOVQHI     DX, R11
+	SHLQ        $0x05, R11
+	VMOVUPD     (CX)(R11*1), X3
+	VMOVUPD     16(CX)(R11*1), X5
+	MOVL        24(SI)(R9*4), R11
+	CMPQ        R11, DX
+	CMOVQHI     DX, R11
+	SHLQ        $0x05, R11
+	VINSERTF128 $0x01, (CX)(R11*1), Y3, Y3
+	VINSERTF128 $0x01, 16(CX)(R11*1), Y5, Y5
+	MOVL        20(SI)(R9*4), R11
+	CMPQ        R11, DX
+	CMOVQHI     DX, R11
+	SHLQ        $0x05, R11
+	VMOVUPD     (CX)(R11*1), X6
+	VMOVUPD     16(CX)(R11*1), X7
+	MOVL        28(SI)(R9*4), R11
+	CMPQ        R11, DX
+	CMOVQHI     DX, R11
+	SHLQ        $0x05, R11
+	VINSERTF128 $0x01, (CX)(R11*1), Y6, Y6
+	VINSERTF128 $0x01, 16(CX)(R11*1), Y7, Y7
 	VUNPCKLPD   Y6, Y3, Y8
 	VUNPCKHPD   Y6, Y3, Y3
 	VUNPCKLPD   Y7, Y5, Y6
 	VUNPCKHPD   Y7, Y5, Y5
-	VMOVUPD     (BX)(DI*8), Y7
-	VMOVUPD     32(BX)(DI*8), Y9
+	VMOVUPD     (DI)(R9*8), Y7
+	VMOVUPD     32(DI)(R9*8), Y9
 	VFMADD231PD Y1, Y7, Y2
 	VFMADD231PD Y5, Y9, Y6
 	VFMADD231PD Y2, Y7, Y0
 	VFMADD231PD Y6, Y9, Y3
 	VFMADD231PD Y0, Y7, Y4
 	VFMADD231PD Y3, Y9, Y8
-	VMOVUPD     Y4, (AX)(DI*8)
-	VMOVUPD     Y8, 32(AX)(DI*8)
-	ADDQ        $+8, DI
-	CMPQ        DI, R8
+	VMOVUPD     Y4, (AX)(R9*8)
+	VMOVUPD     Y8, 32(AX)(R9*8)
+	ADDQ        $+8, R9
+	CMPQ        R9, R10
 	JLE         quick2
 
 careful3:
-	CMPQ         DI, SI
+	CMPQ         R9, R8
 	JGE          done4
 	VMOVUPD      constants<>+0(SB), Y0
-	MOVQ         SI, R9
-	SUBQ         DI, R9
-	VMOVQ        R9, X1
+	MOVQ         R8, R11
+	SUBQ         R9, R11
+	VMOVQ        R11, X1
 	VPBROADCASTQ X1, Y1
 	VPCMPGTQ     Y0, Y1, Y1
 	VPSHUFD      $0x08, Y1, Y0
 	VPERMQ       $0x08, Y0, Y0
-	VMASKMOVPS   (DX)(DI*4), X0, X0
+	VMASKMOVPS   (SI)(R9*4), X0, X0
 	VPMOVZXDQ    X0, Y0
-	VMOVUPD      (SP), Y2
-	VPMINUD      Y2, Y0, Y0
-	VPSLLQ       $0x05, Y0, Y0
-	VMOVUPD      Y0, 96(SP)
-	MOVQ         96(SP), R9
-	VMOVUPD      (CX)(R9*1), X0
-	VMOVUPD      16(CX)(R9*1), X2
-	MOVQ         112(SP), R9
-	VINSERTF128  $0x01, (CX)(R9*1), Y0, Y0
-	VINSERTF128  $0x01, 16(CX)(R9*1), Y2, Y2
-	MOVQ         104(SP), R9
-	VMOVUPD      (CX)(R9*1), X3
-	VMOVUPD      16(CX)(R9*1), X4
-	MOVQ         120(SP), R9
-	VINSERTF128  $0x01, (CX)(R9*1), Y3, Y3
-	VINSERTF128  $0x01, 16(CX)(R9*1), Y4, Y4
+	VMOVUPD      Y0, (BX)
+	MOVL         (BX), R11
+	CMPQ         R11, DX
+	CMOVQHI      DX, R11
+	SHLQ         $0x05, R11
+	VMOVUPD      (CX)(R11*1), X0
+	VMOVUPD      16(CX)(R11*1), X2
+	MOVL         16(BX), R11
+	CMPQ         R11, DX
+	CMOVQHI      DX, R11
+	SHLQ         $0x05, R11
+	VINSERTF128  $0x01, (CX)(R11*1), Y0, Y0
+	VINSERTF128  $0x01, 16(CX)(R11*1), Y2, Y2
+	MOVL         8(BX), R11
+	CMPQ         R11, DX
+	CMOVQHI      DX, R11
+	SHLQ         $0x05, R11
+	VMOVUPD      (CX)(R11*1), X3
+	VMOVUPD      16(CX)(R11*1), X4
+	MOVL         24(BX), R11
+	CMPQ         R11, DX
+	CMOVQHI      DX, R11
+	SHLQ         $0x05, R11
+	VINSERTF128  $0x01, (CX)(R11*1), Y3, Y3
+	VINSERTF128  $0x01, 16(CX)(R11*1), Y4, Y4
 	VUNPCKLPD    Y3, Y0, Y5
 	VUNPCKHPD    Y3, Y0, Y0
 	VUNPCKLPD    Y4, Y2, Y3
 	VUNPCKHPD    Y4, Y2, Y2
-	VMASKMOVPD   (BX)(DI*8), Y1, Y4
+	VMASKMOVPD   (DI)(R9*8), Y1, Y4
 	VFMADD231PD  Y2, Y4, Y3
 	VFMADD231PD  Y3, Y4, Y0
 	VFMADD231PD  Y0, Y4, Y5
-	VMASKMOVPD   Y5, Y1, (AX)(DI*8)
-	ADDQ         $+4, DI
+	VMASKMOVPD   Y5, Y1, (AX)(R9*8)
+	ADDQ         $+4, R9
 	JMP          each1
 
 done4:
@@ -127,154 +150,213 @@ done4:
 	RET
 
 // func cubicAVX512(value []float64, pieces [][4]float64, index []int32, t []float64)
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·cubicAVX512(SB), $256-96
-	MOVQ         value_base+0(FP), AX
-	MOVQ         pieces_base+24(FP), CX
-	MOVQ         pieces_len+32(FP), DX
-	ADDQ         $-1, DX
-	VMOVQ        DX, X0
-	VPBROADCASTQ X0, Z0
-	VMOVUPD      Z0, (SP)
-	MOVQ         index_base+48(FP), DX
-	MOVQ         t_base+72(FP), BX
-	MOVQ         t_len+80(FP), SI
-	MOVQ         $+0, DI
-	MOVQ         SI, R8
-	ADDQ         $-16, R8
+// Requires: AVX, AVX512DQ, AVX512F, CMOV
+TEXT ·cubicAVX512(SB), $128-96
+	LEAQ 63(SP), BX
+	ANDQ $-64, BX
+	MOVQ value_base+0(FP), AX
+	MOVQ pieces_base+24(FP), CX
+	MOVQ pieces_len+32(FP), DX
+	ADDQ $-1, DX
+	MOVQ index_base+48(FP), SI
+	MOVQ t_base+72(FP), DI
+	MOVQ t_len+80(FP), R8
+	MOVQ $+0, R9
+	MOVQ R8, R10
+	ADDQ $-16, R10
 
 each1:
-	CMPQ DI, R8
+	CMPQ R9, R10
 	JGT  careful3
 
 quick2:
-	VPMOVZXDQ    (DX)(DI*4), Z0
-	VPMOVZXDQ    32(DX)(DI*4), Z1
-	VMOVUPD      (SP), Z2
-	VPMINUD      Z2, Z0, Z0
-	VPMINUD      Z2, Z1, Z1
-	VPSLLQ       $0x05, Z0, Z0
-	VPSLLQ       $0x05, Z1, Z1
-	VMOVUPD      Z0, 64(SP)
-	VMOVUPD      Z1, 128(SP)
-	MOVQ         64(SP), R9
-	VMOVUPD      (CX)(R9*1), X0
-	VMOVUPD      16(CX)(R9*1), X1
-	MOVQ         80(SP), R9
-	VINSERTF64X2 $0x01, (CX)(R9*1), Z0, Z0
-	VINSERTF64X2 $0x01, 16(CX)(R9*1), Z1, Z1
-	MOVQ         96(SP), R9
-	VINSERTF64X2 $0x02, (CX)(R9*1), Z0, Z0
-	VINSERTF64X2 $0x02, 16(CX)(R9*1), Z1, Z1
-	MOVQ         112(SP), R9
-	VINSERTF64X2 $0x03, (CX)(R9*1), Z0, Z0
-	VINSERTF64X2 $0x03, 16(CX)(R9*1), Z1, Z1
-	MOVQ         72(SP), R9
-	VMOVUPD      (CX)(R9*1), X2
-	VMOVUPD      16(CX)(R9*1), X3
-	MOVQ         88(SP), R9
-	VINSERTF64X2 $0x01, (CX)(R9*1), Z2, Z2
-	VINSERTF64X2 $0x01, 16(CX)(R9*1), Z3, Z3
-	MOVQ         104(SP), R9
-	VINSERTF64X2 $0x02, (CX)(R9*1), Z2, Z2
-	VINSERTF64X2 $0x02, 16(CX)(R9*1), Z3, Z3
-	MOVQ         120(SP), R9
-	VINSERTF64X2 $0x03, (CX)(R9*1), Z2, Z2
-	VINSERTF64X2 $0x03, 16(CX)(R9*1), Z3, Z3
+	MOVL         (SI)(R9*4), R11
+	CMPQ         R11, DX
+	CMOVQHI      DX, R11
+	SHLQ         $0x05, R11
+	VMOVUPD      (CX)(R11*1), X0
+	VMOVUPD      16(CX)(R11*1), X1
+	MOVL         8(SI)(R9*4), R11
+	CMPQ         R11, DX
+	CMOVQHI      DX, R11
+	SHLQ         $0x05, R11
+	VINSERTF64X2 $0x01, (CX)(R11*1), Z0, Z0
+	VINSERTF64X2 $0x01, 16(CX)(R11*1), Z1, Z1
+	MOVL         16(SI)(R9*4), R11
+	CMPQ         R11, DX
+	CMOVQHI      DX, R11
+	SHLQ         $0x05, R11
+	VINSERTF64X2 $0x02, (CX)(R11*1), Z0, Z0
+	VINSERTF64X2 $0x02, 16(CX)(R11*1), Z1, Z1
+	MOVL         24(SI)(R9*4), R11
+	CMPQ         R11, DX
+	CMOVQHI      DX, R11
+	SHLQ         $0x05, R11
+	VINSERTF64X2 $0x03, (CX)(R11*1), Z0, Z0
+	VINSERTF64X2 $0x03, 16(CX)(R11*1), Z1, Z1
+	MOVL         4(SI)(R9*4), R11
+	CMPQ         R11, DX
+	CMOVQHI      DX, R11
+	SHLQ         $0x05, R11
+	VMOVUPD      (CX)(R11*1), X2
+	VMOVUPD      16(CX)(R11*1), X3
+	MOVL         12(SI)(R9*4), R11
+	CMPQ         R11, DX
+	CMOVQHI      DX, R11
+	SHLQ         $0x05, R11
+	VINSERTF64X2 $0x01, (CX)(R11*1), Z2, Z2
+	VINSERTF64X2 $0x01, 16(CX)(R11*1), Z3, Z3
+	MOVL         20(SI)(R9*4), R11
+	CMPQ         R11, DX
+	CMOVQHI      DX, R11
+	SHLQ         $0x05, R11
+	VINSERTF64X2 $0x02, (CX)(R11*1), Z2, Z2
+	VINSERTF64X2 $0x02, 16(CX)(R11*1), Z3, Z3
+	MOVL         28(SI)(R9*4), R11
+	CMPQ         R11, DX
+	CMOVQHI      DX, R11
+	SHLQ         $0x05, R11
+	VINSERTF64X2 $0x03, (CX)(R11*1), Z2, Z2
+	VINSERTF64X2 $0x03, 16(CX)(R11*1), Z3, Z3
 	VUNPCKLPD    Z2, Z0, Z4
 	VUNPCKHPD    Z2, Z0, Z0
 	VUNPCKLPD    Z3, Z1, Z2
 	VUNPCKHPD    Z3, Z1, Z1
-	MOVQ         128(SP), R9
-	VMOVUPD      (CX)(R9*1), X3
-	VMOVUPD      16(CX)(R9*1), X5
-	MOVQ         144(SP), R9
-	VINSERTF64X2 $0x01, (CX)(R9*1), Z3, Z3
-	VINSERTF64X2 $0x01, 16(CX)(R9*1), Z5, Z5
-	MOVQ         160(SP), R9
-	VINSERTF64X2 $0x02, (CX)(R9*1), Z3, Z3
-	VINSERTF64X2 $0x02, 16(CX)(R9*1), Z5, Z5
-	MOVQ         176(SP), R9
-	VINSERTF64X2 $0x03, (CX)(R9*1), Z3, Z3
-	VINSERTF64X2 $0x03, 16(CX)(R9*1), Z5, Z5
-	MOVQ         136(SP), R9
-	VMOVUPD      (CX)(R9*1), X6
-	VMOVUPD      16(CX)(R9*1), X7
-	MOVQ         152(SP), R9
-	VINSERTF64X2 $0x01, (CX)(R9*1), Z6, Z6
-	VINSERTF64X2 $0x01, 16(CX)(R9*1), Z7, Z7
-	MOVQ         168(SP), R9
-	VINSERTF64X2 $0x02, (CX)(R9*1), Z6, Z6
-	VINSERTF64X2 $0x02, 16(CX)(R9*1), Z7, Z7
-	MOVQ         184(SP), R9
-	VINSERTF64X2 $0x03, (CX)(R9*1), Z6, Z6
-	VINSERTF64X2 $0x03, 16(CX)(R9*1), Z7, Z7
+	MOVL         32(SI)(R9*4), R11
+	CMPQ         R11, DX
+	CMOVQHI      DX, R11
+	SHLQ         $0x05, R11
+	VMOVUPD      (CX)(R11*1), X3
+	VMOVUPD      16(CX)(R11*1), X5
+	MOVL         40(SI)(R9*4), R11
+	CMPQ         R11, DX
+	CMOVQHI      DX, R11
+	SHLQ         $0x05, R11
+	VINSERTF64X2 $0x01, (CX)(R11*1), Z3, Z3
+	VINSERTF64X2 $0x01, 16(CX)(R11*1), Z5, Z5
+	MOVL         48(SI)(R9*4), R11
+	CMPQ         R11, DX
+	CMOVQHI      DX, R11
+	SHLQ         $0x05, R11
+	VINSERTF64X2 $0x02, (CX)(R11*1), Z3, Z3
+	VINSERTF64X2 $0x02, 16(CX)(R11*1), Z5, Z5
+	MOVL         56(SI)(R9*4), R11
+	CMPQ         R11, DX
+	CMOVQHI      DX, R11
+	SHLQ         $0x05, R11
+	VINSERTF64X2 $0x03, (CX)(R11*1), Z3, Z3
+	VINSERTF64X2 $0x03, 16(CX)(R11*1), Z5, Z5
+	MOVL         36(SI)(R9*4), R11
+	CMPQ         R11, DX
+	CMOVQHI      DX, R11
+	SHLQ         $0x05, R11
+	VMOVUPD      (CX)(R11*1), X6
+	VMOVUPD      16(CX)(R11*1), X7
+	MOVL         44(SI)(R9*4), R11
+	CMPQ         R11, DX
+	CMOVQHI      DX, R11
+	SHLQ         $0x05, R11
+	VINSERTF64X2 $0x01, (CX)(R11*1), Z6, Z6
+	VINSERTF64X2 $0x01, 16(CX)(R11*1), Z7, Z7
+	MOVL         52(SI)(R9*4), R11
+	CMPQ         R11, DX
+	CMOVQHI      DX, R11
+	SHLQ         $0x05, R11
+	VINSERTF64X2 $0x02, (CX)(R11*1), Z6, Z6
+	VINSERTF64X2 $0x02, 16(CX)(R11*1), Z7, Z7
+	MOVL         60(SI)(R9*4), R11
+	CMPQ         R11, DX
+	CMOVQHI      DX, R11
+	SHLQ         $0x05, R11
+	VINSERTF64X2 $0x03, (CX)(R11*1), Z6, Z6
+	VINSERTF64X2 $0x03, 16(CX)(R11*1), Z7, Z7
 	VUNPCKLPD    Z6, Z3, Z8
 	VUNPCKHPD    Z6, Z3, Z3
 	VUNPCKLPD    Z7, Z5, Z6
 	VUNPCKHPD    Z7, Z5, Z5
-	VMOVUPD      (BX)(DI*8), Z7
-	VMOVUPD      64(BX)(DI*8), Z9
+	VMOVUPD      (DI)(R9*8), Z7
+	VMOVUPD      64(DI)(R9*8), Z9
 	VFMADD231PD  Z1, Z7, Z2
 	VFMADD231PD  Z5, Z9, Z6
 	VFMADD231PD  Z2, Z7, Z0
 	VFMADD231PD  Z6, Z9, Z3
 	VFMADD231PD  Z0, Z7, Z4
 	VFMADD231PD  Z3, Z9, Z8
-	VMOVUPD      Z4, (AX)(DI*8)
-	VMOVUPD      Z8, 64(AX)(DI*8)
-	ADDQ         $+16, DI
-	CMPQ         DI, R8
+	VMOVUPD      Z4, (AX)(R9*8)
+	VMOVUPD      Z8, 64(AX)(R9*8)
+	ADDQ         $+16, R9
+	CMPQ         R9, R10
 	JLE          quick2
 
 careful3:
-	CMPQ         DI, SI
+	CMPQ         R9, R8
 	JGE          done4
 	VMOVUPD      constants<>+0(SB), Z0
-	MOVQ         SI, R9
-	SUBQ         DI, R9
-	VMOVQ        R9, X1
+	MOVQ         R8, R11
+	SUBQ         R9, R11
+	VMOVQ        R11, X1
 	VPBROADCASTQ X1, Z1
 	VPCMPGTQ     Z0, Z1, K1
-	VPMOVZXDQ.Z  (DX)(DI*4), K1, Z0
-	VMOVUPD      (SP), Z1
-	VPMINUD      Z1, Z0, Z0
-	VPSLLQ       $0x05, Z0, Z0
-	VMOVUPD      Z0, 192(SP)
-	MOVQ         192(SP), R9
-	VMOVUPD      (CX)(R9*1), X0
-	VMOVUPD      16(CX)(R9*1), X1
-	MOVQ         208(SP), R9
-	VINSERTF64X2 $0x01, (CX)(R9*1), Z0, Z0
-	VINSERTF64X2 $0x01, 16(CX)(R9*1), Z1, Z1
-	MOVQ         224(SP), R9
-	VINSERTF64X2 $0x02, (CX)(R9*1), Z0, Z0
-	VINSERTF64X2 $0x02, 16(CX)(R9*1), Z1, Z1
-	MOVQ         240(SP), R9
-	VINSERTF64X2 $0x03, (CX)(R9*1), Z0, Z0
-	VINSERTF64X2 $0x03, 16(CX)(R9*1), Z1, Z1
-	MOVQ         200(SP), R9
-	VMOVUPD      (CX)(R9*1), X2
-	VMOVUPD      16(CX)(R9*1), X3
-	MOVQ         216(SP), R9
-	VINSERTF64X2 $0x01, (CX)(R9*1), Z2, Z2
-	VINSERTF64X2 $0x01, 16(CX)(R9*1), Z3, Z3
-	MOVQ         232(SP), R9
-	VINSERTF64X2 $0x02, (CX)(R9*1), Z2, Z2
-	VINSERTF64X2 $0x02, 16(CX)(R9*1), Z3, Z3
-	MOVQ         248(SP), R9
-	VINSERTF64X2 $0x03, (CX)(R9*1), Z2, Z2
-	VINSERTF64X2 $0x03, 16(CX)(R9*1), Z3, Z3
+	VPMOVZXDQ.Z  (SI)(R9*4), K1, Z0
+	VMOVUPD      Z0, (BX)
+	MOVL         (BX), R11
+	CMPQ         R11, DX
+	CMOVQHI      DX, R11
+	SHLQ         $0x05, R11
+	VMOVUPD      (CX)(R11*1), X0
+	VMOVUPD      16(CX)(R11*1), X1
+	MOVL         16(BX), R11
+	CMPQ         R11, DX
+	CMOVQHI      DX, R11
+	SHLQ         $0x05, R11
+	VINSERTF64X2 $0x01, (CX)(R11*1), Z0, Z0
+	VINSERTF64X2 $0x01, 16(CX)(R11*1), Z1, Z1
+	MOVL         32(BX), R11
+	CMPQ         R11, DX
+	CMOVQHI      DX, R11
+	SHLQ         $0x05, R11
+	VINSERTF64X2 $0x02, (CX)(R11*1), Z0, Z0
+	VINSERTF64X2 $0x02, 16(CX)(R11*1), Z1, Z1
+	MOVL         48(BX), R11
+	CMPQ         R11, DX
+	CMOVQHI      DX, R11
+	SHLQ         $0x05, R11
+	VINSERTF64X2 $0x03, (CX)(R11*1), Z0, Z0
+	VINSERTF64X2 $0x03, 16(CX)(R11*1), Z1, Z1
+	MOVL         8(BX), R11
+	CMPQ         R11, DX
+	CMOVQHI      DX, R11
+	SHLQ         $0x05, R11
+	VMOVUPD      (CX)(R11*1), X2
+	VMOVUPD      16(CX)(R11*1), X3
+	MOVL         24(BX), R11
+	CMPQ         R11, DX
+	CMOVQHI      DX, R11
+	SHLQ         $0x05, R11
+	VINSERTF64X2 $0x01, (CX)(R11*1), Z2, Z2
+	VINSERTF64X2 $0x01, 16(CX)(R11*1), Z3, Z3
+	MOVL         40(BX), R11
+	CMPQ         R11, DX
+	CMOVQHI      DX, R11
+	SHLQ         $0x05, R11
+	VINSERTF64X2 $0x02, (CX)(R11*1), Z2, Z2
+	VINSERTF64X2 $0x02, 16(CX)(R11*1), Z3, Z3
+	MOVL         56(BX), R11
+	CMPQ         R11, DX
+	CMOVQHI      DX, R11
+	SHLQ         $0x05, R11
+	VINSERTF64X2 $0x03, (CX)(R11*1), Z2, Z2
+	VINSERTF64X2 $0x03, 16(CX)(R11*1), Z3, Z3
 	VUNPCKLPD    Z2, Z0, Z4
 	VUNPCKHPD    Z2, Z0, Z0
 	VUNPCKLPD    Z3, Z1, Z2
 	VUNPCKHPD    Z3, Z1, Z1
-	VMOVUPD.Z    (BX)(DI*8), K1, Z3
+	VMOVUPD.Z    (DI)(R9*8), K1, Z3
 	VFMADD231PD  Z1, Z3, Z2
 	VFMADD231PD  Z2, Z3, Z0
 	VFMADD231PD  Z0, Z3, Z4
-	VMOVUPD      Z4, K1, (AX)(DI*8)
-	ADDQ         $+8, DI
+	VMOVUPD      Z4, K1, (AX)(R9*8)
+	ADDQ         $+8, R9
 	JMP          each1
 
 done4:
@@ -282,71 +364,85 @@ done4:
 	RET
 
 // func cubicSlopeAVX2(value []float64, slope []float64, pieces [][4]float64, index []int32, t []float64)
-// Requires: AVX, AVX2, FMA3
-TEXT ·cubicSlopeAVX2(SB), $128-120
-	MOVQ         value_base+0(FP), AX
-	MOVQ         slope_base+24(FP), CX
-	MOVQ         pieces_base+48(FP), DX
-	MOVQ         pieces_len+56(FP), BX
-	ADDQ         $-1, BX
-	VMOVQ        BX, X0
-	VPBROADCASTQ X0, Y0
-	VMOVUPD      Y0, (SP)
-	MOVQ         index_base+72(FP), BX
-	MOVQ         t_base+96(FP), SI
-	MOVQ         t_len+104(FP), DI
-	MOVQ         $+0, R8
-	MOVQ         DI, R9
-	ADDQ         $-8, R9
+// Requires: AVX, AVX2, CMOV, FMA3
+TEXT ·cubicSlopeAVX2(SB), $96-120
+	LEAQ 63(SP), SI
+	ANDQ $-64, SI
+	MOVQ value_base+0(FP), AX
+	MOVQ slope_base+24(FP), CX
+	MOVQ pieces_base+48(FP), DX
+	MOVQ pieces_len+56(FP), BX
+	ADDQ $-1, BX
+	MOVQ index_base+72(FP), DI
+	MOVQ t_base+96(FP), R8
+	MOVQ t_len+104(FP), R9
+	MOVQ $+0, R10
+	MOVQ R9, R11
+	ADDQ $-8, R11
 
 each1:
-	CMPQ R8, R9
+	CMPQ R10, R11
 	JGT  careful3
 
 quick2:
-	VPMOVZXDQ   (BX)(R8*4), Y0
-	VPMOVZXDQ   16(BX)(R8*4), Y1
-	VMOVUPD     (SP), Y2
-	VPMINUD     Y2, Y0, Y0
-	VPMINUD     Y2, Y1, Y1
-	VPSLLQ      $0x05, Y0, Y0
-	VPSLLQ      $0x05, Y1, Y1
-	VMOVUPD     Y0, 32(SP)
-	VMOVUPD     Y1, 64(SP)
-	MOVQ        32(SP), R10
-	VMOVUPD     (DX)(R10*1), X0
-	VMOVUPD     16(DX)(R10*1), X1
-	MOVQ        48(SP), R10
-	VINSERTF128 $0x01, (DX)(R10*1), Y0, Y0
-	VINSERTF128 $0x01, 16(DX)(R10*1), Y1, Y1
-	MOVQ        40(SP), R10
-	VMOVUPD     (DX)(R10*1), X2
-	VMOVUPD     16(DX)(R10*1), X3
-	MOVQ        56(SP), R10
-	VINSERTF128 $0x01, (DX)(R10*1), Y2, Y2
-	VINSERTF128 $0x01, 16(DX)(R10*1), Y3, Y3
+	MOVL        (DI)(R10*4), R12
+	CMPQ        R12, BX
+	CMOVQHI     BX, R12
+	SHLQ        $0x05, R12
+	VMOVUPD     (DX)(R12*1), X0
+	VMOVUPD     16(DX)(R12*1), X1
+	MOVL        8(DI)(R10*4), R12
+	CMPQ        R12, BX
+	CMOVQHI     BX, R12
+	SHLQ        $0x05, R12
+	VINSERTF128 $0x01, (DX)(R12*1), Y0, Y0
+	VINSERTF128 $0x01, 16(DX)(R12*1), Y1, Y1
+	MOVL        4(DI)(R10*4), R12
+	CMPQ        R12, BX
+	CMOVQHI     BX, R12
+	SHLQ        $0x05, R12
+	VMOVUPD     (DX)(R12*1), X2
+	VMOVUPD     16(DX)(R12*1), X3
+	MOVL        12(DI)(R10*4), R12
+	CMPQ        R12, BX
+	CMOVQHI     BX, R12
+	SHLQ        $0x05, R12
+	VINSERTF128 $0x01, (DX)(R12*1), Y2, Y2
+	VINSERTF128 $0x01, 16(DX)(R12*1), Y3, Y3
 	VUNPCKLPD   Y2, Y0, Y4
 	VUNPCKHPD   Y2, Y0, Y0
 	VUNPCKLPD   Y3, Y1, Y2
 	VUNPCKHPD   Y3, Y1, Y1
-	MOVQ        64(SP), R10
-	VMOVUPD     (DX)(R10*1), X3
-	VMOVUPD     16(DX)(R10*1), X5
-	MOVQ        80(SP), R10
-	VINSERTF128 $0x01, (DX)(R10*1), Y3, Y3
-	VINSERTF128 $0x01, 16(DX)(R10*1), Y5, Y5
-	MOVQ        72(SP), R10
-	VMOVUPD     (DX)(R10*1), X6
-	VMOVUPD     16(DX)(R10*1), X7
-	MOVQ        88(SP), R10
-	VINSERTF128 $0x01, (DX)(R10*1), Y6, Y6
-	VINSERTF128 $0x01, 16(DX)(R10*1), Y7, Y7
+	MOVL        16(DI)(R10*4), R12
+	CMPQ        R12, BX
+	CMOVQHI     BX, R12
+	SHLQ        $0x05, R12
+	VMOVUPD     (DX)(R12*1), X3
+	VMOVUPD     16(DX)(R12*1), X5
+	MOVL        24(DI)(R10*4), R12
+	CMPQ        R12, BX
+	CMOVQHI     BX, R12
+	SHLQ        $0x05, R12
+	VINSERTF128 $0x01, (DX)(R12*1), Y3, Y3
+	VINSERTF128 $0x01, 16(DX)(R12*1), Y5, Y5
+	MOVL        20(DI)(R10*4), R12
+	CMPQ        R12, BX
+	CMOVQHI     BX, R12
+	SHLQ        $0x05, R12
+	VMOVUPD     (DX)(R12*1), X6
+	VMOVUPD     16(DX)(R12*1), X7
+	MOVL        28(DI)(R10*4), R12
+	CMPQ        R12, BX
+	CMOVQHI     BX, R12
+	SHLQ        $0x05, R12
+	VINSERTF128 $0x01, (DX)(R12*1), Y6, Y6
+	VINSERTF128 $0x01, 16(DX)(R12*1), Y7, Y7
 	VUNPCKLPD   Y6, Y3, Y8
 	VUNPCKHPD   Y6, Y3, Y3
 	VUNPCKLPD   Y7, Y5, Y6
 	VUNPCKHPD   Y7, Y5, Y5
-	VMOVUPD     (SI)(R8*8), Y7
-	VMOVUPD     32(SI)(R8*8), Y9
+	VMOVUPD     (R8)(R10*8), Y7
+	VMOVUPD     32(R8)(R10*8), Y9
 	VFMADD231PD Y1, Y7, Y2
 	VFMADD231PD Y5, Y9, Y6
 	VFMADD231PD Y2, Y7, Y0
@@ -357,56 +453,65 @@ quick2:
 	VFMADD231PD Y5, Y9, Y6
 	VFMADD231PD Y2, Y7, Y0
 	VFMADD231PD Y6, Y9, Y3
-	VMOVUPD     Y4, (AX)(R8*8)
-	VMOVUPD     Y8, 32(AX)(R8*8)
-	VMOVUPD     Y0, (CX)(R8*8)
-	VMOVUPD     Y3, 32(CX)(R8*8)
-	ADDQ        $+8, R8
-	CMPQ        R8, R9
+	VMOVUPD     Y4, (AX)(R10*8)
+	VMOVUPD     Y8, 32(AX)(R10*8)
+	VMOVUPD     Y0, (CX)(R10*8)
+	VMOVUPD     Y3, 32(CX)(R10*8)
+	ADDQ        $+8, R10
+	CMPQ        R10, R11
 	JLE         quick2
 
 careful3:
-	CMPQ         R8, DI
+	CMPQ         R10, R9
 	JGE          done4
 	VMOVUPD      constants<>+0(SB), Y0
-	MOVQ         DI, R10
-	SUBQ         R8, R10
-	VMOVQ        R10, X1
+	MOVQ         R9, R12
+	SUBQ         R10, R12
+	VMOVQ        R12, X1
 	VPBROADCASTQ X1, Y1
 	VPCMPGTQ     Y0, Y1, Y1
 	VPSHUFD      $0x08, Y1, Y0
 	VPERMQ       $0x08, Y0, Y0
-	VMASKMOVPS   (BX)(R8*4), X0, X0
+	VMASKMOVPS   (DI)(R10*4), X0, X0
 	VPMOVZXDQ    X0, Y0
-	VMOVUPD      (SP), Y2
-	VPMINUD      Y2, Y0, Y0
-	VPSLLQ       $0x05, Y0, Y0
-	VMOVUPD      Y0, 96(SP)
-	MOVQ         96(SP), R10
-	VMOVUPD      (DX)(R10*1), X0
-	VMOVUPD      16(DX)(R10*1), X2
-	MOVQ         112(SP), R10
-	VINSERTF128  $0x01, (DX)(R10*1), Y0, Y0
-	VINSERTF128  $0x01, 16(DX)(R10*1), Y2, Y2
-	MOVQ         104(SP), R10
-	VMOVUPD      (DX)(R10*1), X3
-	VMOVUPD      16(DX)(R10*1), X4
-	MOVQ         120(SP), R10
-	VINSERTF128  $0x01, (DX)(R10*1), Y3, Y3
-	VINSERTF128  $0x01, 16(DX)(R10*1), Y4, Y4
+	VMOVUPD      Y0, (SI)
+	MOVL         (SI), R12
+	CMPQ         R12, BX
+	CMOVQHI      BX, R12
+	SHLQ         $0x05, R12
+	VMOVUPD      (DX)(R12*1), X0
+	VMOVUPD      16(DX)(R12*1), X2
+	MOVL         16(SI), R12
+	CMPQ         R12, BX
+	CMOVQHI      BX, R12
+	SHLQ         $0x05, R12
+	VINSERTF128  $0x01, (DX)(R12*1), Y0, Y0
+	VINSERTF128  $0x01, 16(DX)(R12*1), Y2, Y2
+	MOVL         8(SI), R12
+	CMPQ         R12, BX
+	CMOVQHI      BX, R12
+	SHLQ         $0x05, R12
+	VMOVUPD      (DX)(R12*1), X3
+	VMOVUPD      16(DX)(R12*1), X4
+	MOVL         24(SI), R12
+	CMPQ         R12, BX
+	CMOVQHI      BX, R12
+	SHLQ         $0x05, R12
+	VINSERTF128  $0x01, (DX)(R12*1), Y3, Y3
+	VINSERTF128  $0x01, 16(DX)(R12*1), Y4, Y4
 	VUNPCKLPD    Y3, Y0, Y5
 	VUNPCKHPD    Y3, Y0, Y0
 	VUNPCKLPD    Y4, Y2, Y3
 	VUNPCKHPD    Y4, Y2, Y2
-	VMASKMOVPD   (SI)(R8*8), Y1, Y4
+	VMASKMOVPD   (R8)(R10*8), Y1, Y4
 	VFMADD231PD  Y2, Y4, Y3
 	VFMADD231PD  Y3, Y4, Y0
 	VFMADD231PD  Y0, Y4, Y5
 	VFMADD231PD  Y2, Y4, Y3
 	VFMADD231PD  Y3, Y4, Y0
-	VMASKMOVPD   Y5, Y1, (AX)(R8*8)
-	VMASKMOVPD   Y0, Y1, (CX)(R8*8)
-	ADDQ         $+4, R8
+	VMASKMOVPD   Y5, Y1, (AX)(R10*8)
+	VMASKMOVPD   Y0, Y1, (CX)(R10*8)
+	ADDQ         $+4, R10
 	JMP          each1
 
 done4:
@@ -414,95 +519,133 @@ done4:
 	RET
 
 // func cubicSlopeAVX512(value []float64, slope []float64, pieces [][4]float64, index []int32, t []float64)
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·cubicSlopeAVX512(SB), $256-120
-	MOVQ         value_base+0(FP), AX
-	MOVQ         slope_base+24(FP), CX
-	MOVQ         pieces_base+48(FP), DX
-	MOVQ         pieces_len+56(FP), BX
-	ADDQ         $-1, BX
-	VMOVQ        BX, X0
-	VPBROADCASTQ X0, Z0
-	VMOVUPD      Z0, (SP)
-	MOVQ         index_base+72(FP), BX
-	MOVQ         t_base+96(FP), SI
-	MOVQ         t_len+104(FP), DI
-	MOVQ         $+0, R8
-	MOVQ         DI, R9
-	ADDQ         $-16, R9
+// Requires: AVX, AVX512DQ, AVX512F, CMOV
+TEXT ·cubicSlopeAVX512(SB), $128-120
+	LEAQ 63(SP), SI
+	ANDQ $-64, SI
+	MOVQ value_base+0(FP), AX
+	MOVQ slope_base+24(FP), CX
+	MOVQ pieces_base+48(FP), DX
+	MOVQ pieces_len+56(FP), BX
+	ADDQ $-1, BX
+	MOVQ index_base+72(FP), DI
+	MOVQ t_base+96(FP), R8
+	MOVQ t_len+104(FP), R9
+	MOVQ $+0, R10
+	MOVQ R9, R11
+	ADDQ $-16, R11
 
 each1:
-	CMPQ R8, R9
+	CMPQ R10, R11
 	JGT  careful3
 
 quick2:
-	VPMOVZXDQ    (BX)(R8*4), Z0
-	VPMOVZXDQ    32(BX)(R8*4), Z1
-	VMOVUPD      (SP), Z2
-	VPMINUD      Z2, Z0, Z0
-	VPMINUD      Z2, Z1, Z1
-	VPSLLQ       $0x05, Z0, Z0
-	VPSLLQ       $0x05, Z1, Z1
-	VMOVUPD      Z0, 64(SP)
-	VMOVUPD      Z1, 128(SP)
-	MOVQ         64(SP), R10
-	VMOVUPD      (DX)(R10*1), X0
-	VMOVUPD      16(DX)(R10*1), X1
-	MOVQ         80(SP), R10
-	VINSERTF64X2 $0x01, (DX)(R10*1), Z0, Z0
-	VINSERTF64X2 $0x01, 16(DX)(R10*1), Z1, Z1
-	MOVQ         96(SP), R10
-	VINSERTF64X2 $0x02, (DX)(R10*1), Z0, Z0
-	VINSERTF64X2 $0x02, 16(DX)(R10*1), Z1, Z1
-	MOVQ         112(SP), R10
-	VINSERTF64X2 $0x03, (DX)(R10*1), Z0, Z0
-	VINSERTF64X2 $0x03, 16(DX)(R10*1), Z1, Z1
-	MOVQ         72(SP), R10
-	VMOVUPD      (DX)(R10*1), X2
-	VMOVUPD      16(DX)(R10*1), X3
-	MOVQ         88(SP), R10
-	VINSERTF64X2 $0x01, (DX)(R10*1), Z2, Z2
-	VINSERTF64X2 $0x01, 16(DX)(R10*1), Z3, Z3
-	MOVQ         104(SP), R10
-	VINSERTF64X2 $0x02, (DX)(R10*1), Z2, Z2
-	VINSERTF64X2 $0x02, 16(DX)(R10*1), Z3, Z3
-	MOVQ         120(SP), R10
-	VINSERTF64X2 $0x03, (DX)(R10*1), Z2, Z2
-	VINSERTF64X2 $0x03, 16(DX)(R10*1), Z3, Z3
+	MOVL         (DI)(R10*4), R12
+	CMPQ         R12, BX
+	CMOVQHI      BX, R12
+	SHLQ         $0x05, R12
+	VMOVUPD      (DX)(R12*1), X0
+	VMOVUPD      16(DX)(R12*1), X1
+	MOVL         8(DI)(R10*4), R12
+	CMPQ         R12, BX
+	CMOVQHI      BX, R12
+	SHLQ         $0x05, R12
+	VINSERTF64X2 $0x01, (DX)(R12*1), Z0, Z0
+	VINSERTF64X2 $0x01, 16(DX)(R12*1), Z1, Z1
+	MOVL         16(DI)(R10*4), R12
+	CMPQ         R12, BX
+	CMOVQHI      BX, R12
+	SHLQ         $0x05, R12
+	VINSERTF64X2 $0x02, (DX)(R12*1), Z0, Z0
+	VINSERTF64X2 $0x02, 16(DX)(R12*1), Z1, Z1
+	MOVL         24(DI)(R10*4), R12
+	CMPQ         R12, BX
+	CMOVQHI      BX, R12
+	SHLQ         $0x05, R12
+	VINSERTF64X2 $0x03, (DX)(R12*1), Z0, Z0
+	VINSERTF64X2 $0x03, 16(DX)(R12*1), Z1, Z1
+	MOVL         4(DI)(R10*4), R12
+	CMPQ         R12, BX
+	CMOVQHI      BX, R12
+	SHLQ         $0x05, R12
+	VMOVUPD      (DX)(R12*1), X2
+	VMOVUPD      16(DX)(R12*1), X3
+	MOVL         12(DI)(R10*4), R12
+	CMPQ         R12, BX
+	CMOVQHI      BX, R12
+	SHLQ         $0x05, R12
+	VINSERTF64X2 $0x01, (DX)(R12*1), Z2, Z2
+	VINSERTF64X2 $0x01, 16(DX)(R12*1), Z3, Z3
+	MOVL         20(DI)(R10*4), R12
+	CMPQ         R12, BX
+	CMOVQHI      BX, R12
+	SHLQ         $0x05, R12
+	VINSERTF64X2 $0x02, (DX)(R12*1), Z2, Z2
+	VINSERTF64X2 $0x02, 16(DX)(R12*1), Z3, Z3
+	MOVL         28(DI)(R10*4), R12
+	CMPQ         R12, BX
+	CMOVQHI      BX, R12
+	SHLQ         $0x05, R12
+	VINSERTF64X2 $0x03, (DX)(R12*1), Z2, Z2
+	VINSERTF64X2 $0x03, 16(DX)(R12*1), Z3, Z3
 	VUNPCKLPD    Z2, Z0, Z4
 	VUNPCKHPD    Z2, Z0, Z0
 	VUNPCKLPD    Z3, Z1, Z2
 	VUNPCKHPD    Z3, Z1, Z1
-	MOVQ         128(SP), R10
-	VMOVUPD      (DX)(R10*1), X3
-	VMOVUPD      16(DX)(R10*1), X5
-	MOVQ         144(SP), R10
-	VINSERTF64X2 $0x01, (DX)(R10*1), Z3, Z3
-	VINSERTF64X2 $0x01, 16(DX)(R10*1), Z5, Z5
-	MOVQ         160(SP), R10
-	VINSERTF64X2 $0x02, (DX)(R10*1), Z3, Z3
-	VINSERTF64X2 $0x02, 16(DX)(R10*1), Z5, Z5
-	MOVQ         176(SP), R10
-	VINSERTF64X2 $0x03, (DX)(R10*1), Z3, Z3
-	VINSERTF64X2 $0x03, 16(DX)(R10*1), Z5, Z5
-	MOVQ         136(SP), R10
-	VMOVUPD      (DX)(R10*1), X6
-	VMOVUPD      16(DX)(R10*1), X7
-	MOVQ         152(SP), R10
-	VINSERTF64X2 $0x01, (DX)(R10*1), Z6, Z6
-	VINSERTF64X2 $0x01, 16(DX)(R10*1), Z7, Z7
-	MOVQ         168(SP), R10
-	VINSERTF64X2 $0x02, (DX)(R10*1), Z6, Z6
-	VINSERTF64X2 $0x02, 16(DX)(R10*1), Z7, Z7
-	MOVQ         184(SP), R10
-	VINSERTF64X2 $0x03, (DX)(R10*1), Z6, Z6
-	VINSERTF64X2 $0x03, 16(DX)(R10*1), Z7, Z7
+	MOVL         32(DI)(R10*4), R12
+	CMPQ         R12, BX
+	CMOVQHI      BX, R12
+	SHLQ         $0x05, R12
+	VMOVUPD      (DX)(R12*1), X3
+	VMOVUPD      16(DX)(R12*1), X5
+	MOVL         40(DI)(R10*4), R12
+	CMPQ         R12, BX
+	CMOVQHI      BX, R12
+	SHLQ         $0x05, R12
+	VINSERTF64X2 $0x01, (DX)(R12*1), Z3, Z3
+	VINSERTF64X2 $0x01, 16(DX)(R12*1), Z5, Z5
+	MOVL         48(DI)(R10*4), R12
+	CMPQ         R12, BX
+	CMOVQHI      BX, R12
+	SHLQ         $0x05, R12
+	VINSERTF64X2 $0x02, (DX)(R12*1), Z3, Z3
+	VINSERTF64X2 $0x02, 16(DX)(R12*1), Z5, Z5
+	MOVL         56(DI)(R10*4), R12
+	CMPQ         R12, BX
+	CMOVQHI      BX, R12
+	SHLQ         $0x05, R12
+	VINSERTF64X2 $0x03, (DX)(R12*1), Z3, Z3
+	VINSERTF64X2 $0x03, 16(DX)(R12*1), Z5, Z5
+	MOVL         36(DI)(R10*4), R12
+	CMPQ         R12, BX
+	CMOVQHI      BX, R12
+	SHLQ         $0x05, R12
+	VMOVUPD      (DX)(R12*1), X6
+	VMOVUPD      16(DX)(R12*1), X7
+	MOVL         44(DI)(R10*4), R12
+	CMPQ         R12, BX
+	CMOVQHI      BX, R12
+	SHLQ         $0x05, R12
+	VINSERTF64X2 $0x01, (DX)(R12*1), Z6, Z6
+	VINSERTF64X2 $0x01, 16(DX)(R12*1), Z7, Z7
+	MOVL         52(DI)(R10*4), R12
+	CMPQ         R12, BX
+	CMOVQHI      BX, R12
+	SHLQ         $0x05, R12
+	VINSERTF64X2 $0x02, (DX)(R12*1), Z6, Z6
+	VINSERTF64X2 $0x02, 16(DX)(R12*1), Z7, Z7
+	MOVL         60(DI)(R10*4), R12
+	CMPQ         R12, BX
+	CMOVQHI      BX, R12
+	SHLQ         $0x05, R12
+	VINSERTF64X2 $0x03, (DX)(R12*1), Z6, Z6
+	VINSERTF64X2 $0x03, 16(DX)(R12*1), Z7, Z7
 	VUNPCKLPD    Z6, Z3, Z8
 	VUNPCKHPD    Z6, Z3, Z3
 	VUNPCKLPD    Z7, Z5, Z6
 	VUNPCKHPD    Z7, Z5, Z5
-	VMOVUPD      (SI)(R8*8), Z7
-	VMOVUPD      64(SI)(R8*8), Z9
+	VMOVUPD      (R8)(R10*8), Z7
+	VMOVUPD      64(R8)(R10*8), Z9
 	VFMADD231PD  Z1, Z7, Z2
 	VFMADD231PD  Z5, Z9, Z6
 	VFMADD231PD  Z2, Z7, Z0
@@ -513,65 +656,86 @@ quick2:
 	VFMADD231PD  Z5, Z9, Z6
 	VFMADD231PD  Z2, Z7, Z0
 	VFMADD231PD  Z6, Z9, Z3
-	VMOVUPD      Z4, (AX)(R8*8)
-	VMOVUPD      Z8, 64(AX)(R8*8)
-	VMOVUPD      Z0, (CX)(R8*8)
-	VMOVUPD      Z3, 64(CX)(R8*8)
-	ADDQ         $+16, R8
-	CMPQ         R8, R9
+	VMOVUPD      Z4, (AX)(R10*8)
+	VMOVUPD      Z8, 64(AX)(R10*8)
+	VMOVUPD      Z0, (CX)(R10*8)
+	VMOVUPD      Z3, 64(CX)(R10*8)
+	ADDQ         $+16, R10
+	CMPQ         R10, R11
 	JLE          quick2
 
 careful3:
-	CMPQ         R8, DI
+	CMPQ         R10, R9
 	JGE          done4
 	VMOVUPD      constants<>+0(SB), Z0
-	MOVQ         DI, R10
-	SUBQ         R8, R10
-	VMOVQ        R10, X1
+	MOVQ         R9, R12
+	SUBQ         R10, R12
+	VMOVQ        R12, X1
 	VPBROADCASTQ X1, Z1
 	VPCMPGTQ     Z0, Z1, K1
-	VPMOVZXDQ.Z  (BX)(R8*4), K1, Z0
-	VMOVUPD      (SP), Z1
-	VPMINUD      Z1, Z0, Z0
-	VPSLLQ       $0x05, Z0, Z0
-	VMOVUPD      Z0, 192(SP)
-	MOVQ         192(SP), R10
-	VMOVUPD      (DX)(R10*1), X0
-	VMOVUPD      16(DX)(R10*1), X1
-	MOVQ         208(SP), R10
-	VINSERTF64X2 $0x01, (DX)(R10*1), Z0, Z0
-	VINSERTF64X2 $0x01, 16(DX)(R10*1), Z1, Z1
-	MOVQ         224(SP), R10
-	VINSERTF64X2 $0x02, (DX)(R10*1), Z0, Z0
-	VINSERTF64X2 $0x02, 16(DX)(R10*1), Z1, Z1
-	MOVQ         240(SP), R10
-	VINSERTF64X2 $0x03, (DX)(R10*1), Z0, Z0
-	VINSERTF64X2 $0x03, 16(DX)(R10*1), Z1, Z1
-	MOVQ         200(SP), R10
-	VMOVUPD      (DX)(R10*1), X2
-	VMOVUPD      16(DX)(R10*1), X3
-	MOVQ         216(SP), R10
-	VINSERTF64X2 $0x01, (DX)(R10*1), Z2, Z2
-	VINSERTF64X2 $0x01, 16(DX)(R10*1), Z3, Z3
-	MOVQ         232(SP), R10
-	VINSERTF64X2 $0x02, (DX)(R10*1), Z2, Z2
-	VINSERTF64X2 $0x02, 16(DX)(R10*1), Z3, Z3
-	MOVQ         248(SP), R10
-	VINSERTF64X2 $0x03, (DX)(R10*1), Z2, Z2
-	VINSERTF64X2 $0x03, 16(DX)(R10*1), Z3, Z3
+	VPMOVZXDQ.Z  (DI)(R10*4), K1, Z0
+	VMOVUPD      Z0, (SI)
+	MOVL         (SI), R12
+	CMPQ         R12, BX
+	CMOVQHI      BX, R12
+	SHLQ         $0x05, R12
+	VMOVUPD      (DX)(R12*1), X0
+	VMOVUPD      16(DX)(R12*1), X1
+	MOVL         16(SI), R12
+	CMPQ         R12, BX
+	CMOVQHI      BX, R12
+	SHLQ         $0x05, R12
+	VINSERTF64X2 $0x01, (DX)(R12*1), Z0, Z0
+	VINSERTF64X2 $0x01, 16(DX)(R12*1), Z1, Z1
+	MOVL         32(SI), R12
+	CMPQ         R12, BX
+	CMOVQHI      BX, R12
+	SHLQ         $0x05, R12
+	VINSERTF64X2 $0x02, (DX)(R12*1), Z0, Z0
+	VINSERTF64X2 $0x02, 16(DX)(R12*1), Z1, Z1
+	MOVL         48(SI), R12
+	CMPQ         R12, BX
+	CMOVQHI      BX, R12
+	SHLQ         $0x05, R12
+	VINSERTF64X2 $0x03, (DX)(R12*1), Z0, Z0
+	VINSERTF64X2 $0x03, 16(DX)(R12*1), Z1, Z1
+	MOVL         8(SI), R12
+	CMPQ         R12, BX
+	CMOVQHI      BX, R12
+	SHLQ         $0x05, R12
+	VMOVUPD      (DX)(R12*1), X2
+	VMOVUPD      16(DX)(R12*1), X3
+	MOVL         24(SI), R12
+	CMPQ         R12, BX
+	CMOVQHI      BX, R12
+	SHLQ         $0x05, R12
+	VINSERTF64X2 $0x01, (DX)(R12*1), Z2, Z2
+	VINSERTF64X2 $0x01, 16(DX)(R12*1), Z3, Z3
+	MOVL         40(SI), R12
+	CMPQ         R12, BX
+	CMOVQHI      BX, R12
+	SHLQ         $0x05, R12
+	VINSERTF64X2 $0x02, (DX)(R12*1), Z2, Z2
+	VINSERTF64X2 $0x02, 16(DX)(R12*1), Z3, Z3
+	MOVL         56(SI), R12
+	CMPQ         R12, BX
+	CMOVQHI      BX, R12
+	SHLQ         $0x05, R12
+	VINSERTF64X2 $0x03, (DX)(R12*1), Z2, Z2
+	VINSERTF64X2 $0x03, 16(DX)(R12*1), Z3, Z3
 	VUNPCKLPD    Z2, Z0, Z4
 	VUNPCKHPD    Z2, Z0, Z0
 	VUNPCKLPD    Z3, Z1, Z2
 	VUNPCKHPD    Z3, Z1, Z1
-	VMOVUPD.Z    (SI)(R8*8), K1, Z3
+	VMOVUPD.Z    (R8)(R10*8), K1, Z3
 	VFMADD231PD  Z1, Z3, Z2
 	VFMADD231PD  Z2, Z3, Z0
 	VFMADD231PD  Z0, Z3, Z4
 	VFMADD231PD  Z1, Z3, Z2
 	VFMADD231PD  Z2, Z3, Z0
-	VMOVUPD      Z4, K1, (AX)(R8*8)
-	VMOVUPD      Z0, K1, (CX)(R8*8)
-	ADDQ         $+8, R8
+	VMOVUPD      Z4, K1, (AX)(R10*8)
+	VMOVUPD      Z0, K1, (CX)(R10*8)
+	ADDQ         $+8, R10
 	JMP          each1
 
 done4:
@@ -579,97 +743,119 @@ done4:
 	RET
 
 // func cubicRootAVX2(t []float64, pieces [][4]float64, index []int32, y []float64)
-// Requires: AVX, AVX2, FMA3
-TEXT ·cubicRootAVX2(SB), $1184-96
-	MOVQ         t_base+0(FP), AX
-	MOVQ         pieces_base+24(FP), CX
-	MOVQ         pieces_len+32(FP), DX
-	ADDQ         $-1, DX
-	VMOVQ        DX, X0
-	VPBROADCASTQ X0, Y0
-	VMOVUPD      Y0, (SP)
-	MOVQ         index_base+48(FP), DX
-	MOVQ         y_base+72(FP), BX
-	MOVQ         y_len+80(FP), SI
-	MOVQ         $+0, DI
-	MOVQ         SI, R8
-	ADDQ         $-12, R8
+// Requires: AVX, AVX2, CMOV, FMA3
+TEXT ·cubicRootAVX2(SB), $1120-96
+	LEAQ 63(SP), BX
+	ANDQ $-64, BX
+	MOVQ t_base+0(FP), AX
+	MOVQ pieces_base+24(FP), CX
+	MOVQ pieces_len+32(FP), DX
+	ADDQ $-1, DX
+	MOVQ index_base+48(FP), SI
+	MOVQ y_base+72(FP), DI
+	MOVQ y_len+80(FP), R8
+	MOVQ $+0, R9
+	MOVQ R8, R10
+	ADDQ $-12, R10
 
 each1:
-	CMPQ DI, R8
+	CMPQ R9, R10
 	JGT  careful3
 
 quick2:
-	VPMOVZXDQ    (DX)(DI*4), Y0
-	VPMOVZXDQ    16(DX)(DI*4), Y1
-	VPMOVZXDQ    32(DX)(DI*4), Y2
-	VMOVUPD      (SP), Y3
-	VPMINUD      Y3, Y0, Y0
-	VPMINUD      Y3, Y1, Y1
-	VPMINUD      Y3, Y2, Y2
-	VPSLLQ       $0x05, Y0, Y0
-	VPSLLQ       $0x05, Y1, Y1
-	VPSLLQ       $0x05, Y2, Y2
-	VMOVUPD      Y0, 32(SP)
-	VMOVUPD      Y1, 64(SP)
-	VMOVUPD      Y2, 96(SP)
-	MOVQ         32(SP), R9
-	VMOVUPD      (CX)(R9*1), X0
-	VMOVUPD      16(CX)(R9*1), X1
-	MOVQ         48(SP), R9
-	VINSERTF128  $0x01, (CX)(R9*1), Y0, Y0
-	VINSERTF128  $0x01, 16(CX)(R9*1), Y1, Y1
-	MOVQ         40(SP), R9
-	VMOVUPD      (CX)(R9*1), X2
-	VMOVUPD      16(CX)(R9*1), X3
-	MOVQ         56(SP), R9
-	VINSERTF128  $0x01, (CX)(R9*1), Y2, Y2
-	VINSERTF128  $0x01, 16(CX)(R9*1), Y3, Y3
+	MOVL         (SI)(R9*4), R11
+	CMPQ         R11, DX
+	CMOVQHI      DX, R11
+	SHLQ         $0x05, R11
+	VMOVUPD      (CX)(R11*1), X0
+	VMOVUPD      16(CX)(R11*1), X1
+	MOVL         8(SI)(R9*4), R11
+	CMPQ         R11, DX
+	CMOVQHI      DX, R11
+	SHLQ         $0x05, R11
+	VINSERTF128  $0x01, (CX)(R11*1), Y0, Y0
+	VINSERTF128  $0x01, 16(CX)(R11*1), Y1, Y1
+	MOVL         4(SI)(R9*4), R11
+	CMPQ         R11, DX
+	CMOVQHI      DX, R11
+	SHLQ         $0x05, R11
+	VMOVUPD      (CX)(R11*1), X2
+	VMOVUPD      16(CX)(R11*1), X3
+	MOVL         12(SI)(R9*4), R11
+	CMPQ         R11, DX
+	CMOVQHI      DX, R11
+	SHLQ         $0x05, R11
+	VINSERTF128  $0x01, (CX)(R11*1), Y2, Y2
+	VINSERTF128  $0x01, 16(CX)(R11*1), Y3, Y3
 	VUNPCKLPD    Y2, Y0, Y4
 	VUNPCKHPD    Y2, Y0, Y0
 	VUNPCKLPD    Y3, Y1, Y2
 	VUNPCKHPD    Y3, Y1, Y1
-	MOVQ         64(SP), R9
-	VMOVUPD      (CX)(R9*1), X3
-	VMOVUPD      16(CX)(R9*1), X5
-	MOVQ         80(SP), R9
-	VINSERTF128  $0x01, (CX)(R9*1), Y3, Y3
-	VINSERTF128  $0x01, 16(CX)(R9*1), Y5, Y5
-	MOVQ         72(SP), R9
-	VMOVUPD      (CX)(R9*1), X6
-	VMOVUPD      16(CX)(R9*1), X7
-	MOVQ         88(SP), R9
-	VINSERTF128  $0x01, (CX)(R9*1), Y6, Y6
-	VINSERTF128  $0x01, 16(CX)(R9*1), Y7, Y7
+	MOVL         16(SI)(R9*4), R11
+	CMPQ         R11, DX
+	CMOVQHI      DX, R11
+	SHLQ         $0x05, R11
+	VMOVUPD      (CX)(R11*1), X3
+	VMOVUPD      16(CX)(R11*1), X5
+	MOVL         24(SI)(R9*4), R11
+	CMPQ         R11, DX
+	CMOVQHI      DX, R11
+	SHLQ         $0x05, R11
+	VINSERTF128  $0x01, (CX)(R11*1), Y3, Y3
+	VINSERTF128  $0x01, 16(CX)(R11*1), Y5, Y5
+	MOVL         20(SI)(R9*4), R11
+	CMPQ         R11, DX
+	CMOVQHI      DX, R11
+	SHLQ         $0x05, R11
+	VMOVUPD      (CX)(R11*1), X6
+	VMOVUPD      16(CX)(R11*1), X7
+	MOVL         28(SI)(R9*4), R11
+	CMPQ         R11, DX
+	CMOVQHI      DX, R11
+	SHLQ         $0x05, R11
+	VINSERTF128  $0x01, (CX)(R11*1), Y6, Y6
+	VINSERTF128  $0x01, 16(CX)(R11*1), Y7, Y7
 	VUNPCKLPD    Y6, Y3, Y8
 	VUNPCKHPD    Y6, Y3, Y3
 	VUNPCKLPD    Y7, Y5, Y6
 	VUNPCKHPD    Y7, Y5, Y5
-	MOVQ         96(SP), R9
-	VMOVUPD      (CX)(R9*1), X7
-	VMOVUPD      16(CX)(R9*1), X9
-	MOVQ         112(SP), R9
-	VINSERTF128  $0x01, (CX)(R9*1), Y7, Y7
-	VINSERTF128  $0x01, 16(CX)(R9*1), Y9, Y9
-	MOVQ         104(SP), R9
-	VMOVUPD      (CX)(R9*1), X10
-	VMOVUPD      16(CX)(R9*1), X11
-	MOVQ         120(SP), R9
-	VINSERTF128  $0x01, (CX)(R9*1), Y10, Y10
-	VINSERTF128  $0x01, 16(CX)(R9*1), Y11, Y11
+	MOVL         32(SI)(R9*4), R11
+	CMPQ         R11, DX
+	CMOVQHI      DX, R11
+	SHLQ         $0x05, R11
+	VMOVUPD      (CX)(R11*1), X7
+	VMOVUPD      16(CX)(R11*1), X9
+	MOVL         40(SI)(R9*4), R11
+	CMPQ         R11, DX
+	CMOVQHI      DX, R11
+	SHLQ         $0x05, R11
+	VINSERTF128  $0x01, (CX)(R11*1), Y7, Y7
+	VINSERTF128  $0x01, 16(CX)(R11*1), Y9, Y9
+	MOVL         36(SI)(R9*4), R11
+	CMPQ         R11, DX
+	CMOVQHI      DX, R11
+	SHLQ         $0x05, R11
+	VMOVUPD      (CX)(R11*1), X10
+	VMOVUPD      16(CX)(R11*1), X11
+	MOVL         44(SI)(R9*4), R11
+	CMPQ         R11, DX
+	CMOVQHI      DX, R11
+	SHLQ         $0x05, R11
+	VINSERTF128  $0x01, (CX)(R11*1), Y10, Y10
+	VINSERTF128  $0x01, 16(CX)(R11*1), Y11, Y11
 	VUNPCKLPD    Y10, Y7, Y12
 	VUNPCKHPD    Y10, Y7, Y7
 	VUNPCKLPD    Y11, Y9, Y10
 	VUNPCKHPD    Y11, Y9, Y9
-	VMOVUPD      (BX)(DI*8), Y11
-	VMOVUPD      32(BX)(DI*8), Y13
-	VMOVUPD      64(BX)(DI*8), Y14
+	VMOVUPD      (DI)(R9*8), Y11
+	VMOVUPD      32(DI)(R9*8), Y13
+	VMOVUPD      64(DI)(R9*8), Y14
 	VSUBPD       Y4, Y11, Y11
 	VSUBPD       Y8, Y13, Y13
 	VSUBPD       Y12, Y14, Y14
-	VMOVUPD      Y11, 128(SP)
-	VMOVUPD      Y13, 160(SP)
-	VMOVUPD      Y14, 192(SP)
+	VMOVUPD      Y11, (BX)
+	VMOVUPD      Y13, 32(BX)
+	VMOVUPD      Y14, 64(BX)
 	VADDPD       Y2, Y0, Y4
 	VADDPD       Y6, Y3, Y8
 	VADDPD       Y10, Y7, Y11
@@ -689,25 +875,25 @@ quick2:
 	VMULPD       Y4, Y1, Y1
 	VMULPD       Y8, Y5, Y5
 	VMULPD       Y12, Y9, Y9
-	VMOVUPD      Y1, 224(SP)
-	VMOVUPD      Y5, 256(SP)
-	VMOVUPD      Y9, 288(SP)
-	VMOVUPD      128(SP), Y1
-	VMOVUPD      160(SP), Y5
-	VMOVUPD      192(SP), Y9
+	VMOVUPD      Y1, 96(BX)
+	VMOVUPD      Y5, 128(BX)
+	VMOVUPD      Y9, 160(BX)
+	VMOVUPD      (BX), Y1
+	VMOVUPD      32(BX), Y5
+	VMOVUPD      64(BX), Y9
 	VMULPD       Y4, Y1, Y1
 	VMULPD       Y8, Y5, Y5
 	VMULPD       Y12, Y9, Y9
-	VMOVUPD      Y1, 320(SP)
-	VMOVUPD      Y5, 352(SP)
-	VMOVUPD      Y9, 384(SP)
+	VMOVUPD      Y1, 192(BX)
+	VMOVUPD      Y5, 224(BX)
+	VMOVUPD      Y9, 256(BX)
 	VBROADCASTSD constants<>+80(SB), Y1
 	VANDPD       Y1, Y2, Y4
 	VANDPD       Y1, Y6, Y5
 	VANDPD       Y1, Y10, Y1
-	VMOVUPD      224(SP), Y8
-	VMOVUPD      256(SP), Y9
-	VMOVUPD      288(SP), Y11
+	VMOVUPD      96(BX), Y8
+	VMOVUPD      128(BX), Y9
+	VMOVUPD      160(BX), Y11
 	VBROADCASTSD constants<>+80(SB), Y12
 	VANDPD       Y12, Y8, Y8
 	VANDPD       Y12, Y9, Y9
@@ -715,13 +901,13 @@ quick2:
 	VADDPD       Y8, Y4, Y4
 	VADDPD       Y9, Y5, Y5
 	VADDPD       Y11, Y1, Y1
-	VMOVUPD      Y4, 416(SP)
-	VMOVUPD      Y5, 448(SP)
-	VMOVUPD      Y1, 480(SP)
+	VMOVUPD      Y4, 288(BX)
+	VMOVUPD      Y5, 320(BX)
+	VMOVUPD      Y1, 352(BX)
 	VBROADCASTSD constants<>+64(SB), Y1
-	VMOVUPD      320(SP), Y4
-	VMOVUPD      352(SP), Y5
-	VMOVUPD      384(SP), Y8
+	VMOVUPD      192(BX), Y4
+	VMOVUPD      224(BX), Y5
+	VMOVUPD      256(BX), Y8
 	VCMPPD       $0x11, Y4, Y1, Y4
 	VCMPPD       $0x11, Y5, Y1, Y5
 	VCMPPD       $0x11, Y8, Y1, Y1
@@ -729,18 +915,18 @@ quick2:
 	VANDPD       Y8, Y4, Y4
 	VANDPD       Y8, Y5, Y5
 	VANDPD       Y8, Y1, Y1
-	VMOVUPD      224(SP), Y8
-	VMOVUPD      256(SP), Y9
-	VMOVUPD      288(SP), Y11
+	VMOVUPD      96(BX), Y8
+	VMOVUPD      128(BX), Y9
+	VMOVUPD      160(BX), Y11
 	VFMADD231PD  Y8, Y4, Y2
 	VFMADD231PD  Y9, Y5, Y6
 	VFMADD231PD  Y11, Y1, Y10
 	VFMADD231PD  Y2, Y4, Y0
 	VFMADD231PD  Y6, Y5, Y3
 	VFMADD231PD  Y10, Y1, Y7
-	VMOVUPD      224(SP), Y8
-	VMOVUPD      256(SP), Y9
-	VMOVUPD      288(SP), Y11
+	VMOVUPD      96(BX), Y8
+	VMOVUPD      128(BX), Y9
+	VMOVUPD      160(BX), Y11
 	VFMADD231PD  Y8, Y4, Y2
 	VFMADD231PD  Y9, Y5, Y6
 	VFMADD231PD  Y11, Y1, Y10
@@ -751,22 +937,22 @@ quick2:
 	VMAXPD       Y0, Y8, Y0
 	VMAXPD       Y3, Y8, Y3
 	VMAXPD       Y7, Y8, Y8
-	VMOVUPD      Y0, 512(SP)
-	VMOVUPD      Y3, 544(SP)
-	VMOVUPD      Y8, 576(SP)
-	VMOVUPD      224(SP), Y0
-	VMOVUPD      256(SP), Y3
-	VMOVUPD      288(SP), Y7
+	VMOVUPD      Y0, 384(BX)
+	VMOVUPD      Y3, 416(BX)
+	VMOVUPD      Y8, 448(BX)
+	VMOVUPD      96(BX), Y0
+	VMOVUPD      128(BX), Y3
+	VMOVUPD      160(BX), Y7
 	VFMADD231PD  Y0, Y4, Y2
 	VFMADD231PD  Y3, Y5, Y6
 	VFMADD231PD  Y7, Y1, Y10
-	VMOVUPD      Y2, 608(SP)
-	VMOVUPD      Y6, 640(SP)
-	VMOVUPD      Y10, 672(SP)
+	VMOVUPD      Y2, 480(BX)
+	VMOVUPD      Y6, 512(BX)
+	VMOVUPD      Y10, 544(BX)
 	VBROADCASTSD constants<>+0(SB), Y0
-	VMOVUPD      320(SP), Y2
-	VMOVUPD      352(SP), Y3
-	VMOVUPD      384(SP), Y6
+	VMOVUPD      192(BX), Y2
+	VMOVUPD      224(BX), Y3
+	VMOVUPD      256(BX), Y6
 	VMAXPD       Y2, Y0, Y2
 	VMAXPD       Y3, Y0, Y3
 	VMAXPD       Y6, Y0, Y0
@@ -781,28 +967,28 @@ quick2:
 	VSUBPD       Y4, Y6, Y7
 	VSUBPD       Y5, Y6, Y8
 	VSUBPD       Y1, Y6, Y6
-	VMOVUPD      224(SP), Y9
-	VMOVUPD      256(SP), Y10
-	VMOVUPD      288(SP), Y11
-	VMOVUPD      608(SP), Y12
-	VMOVUPD      640(SP), Y13
-	VMOVUPD      672(SP), Y14
+	VMOVUPD      96(BX), Y9
+	VMOVUPD      128(BX), Y10
+	VMOVUPD      160(BX), Y11
+	VMOVUPD      480(BX), Y12
+	VMOVUPD      512(BX), Y13
+	VMOVUPD      544(BX), Y14
 	VFMADD231PD  Y9, Y7, Y12
 	VFMADD231PD  Y10, Y8, Y13
 	VFMADD231PD  Y11, Y6, Y14
-	VMOVUPD      Y4, 704(SP)
-	VMOVUPD      Y5, 736(SP)
-	VMOVUPD      Y1, 768(SP)
+	VMOVUPD      Y4, 576(BX)
+	VMOVUPD      Y5, 608(BX)
+	VMOVUPD      Y1, 640(BX)
 	VBROADCASTSD constants<>+96(SB), Y1
 	VMULPD       Y1, Y12, Y12
 	VMULPD       Y1, Y13, Y13
 	VMULPD       Y1, Y14, Y14
-	VMOVUPD      512(SP), Y1
-	VMOVUPD      544(SP), Y4
-	VMOVUPD      576(SP), Y5
-	VMOVUPD      512(SP), Y6
-	VMOVUPD      544(SP), Y7
-	VMOVUPD      576(SP), Y8
+	VMOVUPD      384(BX), Y1
+	VMOVUPD      416(BX), Y4
+	VMOVUPD      448(BX), Y5
+	VMOVUPD      384(BX), Y6
+	VMOVUPD      416(BX), Y7
+	VMOVUPD      448(BX), Y8
 	VMULPD       Y6, Y1, Y1
 	VMULPD       Y7, Y4, Y4
 	VMULPD       Y8, Y5, Y5
@@ -820,51 +1006,51 @@ quick2:
 	VMULPD       Y6, Y0, Y7
 	VMULPD       Y6, Y2, Y8
 	VMULPD       Y6, Y3, Y6
-	VMOVUPD      512(SP), Y9
-	VMOVUPD      544(SP), Y10
-	VMOVUPD      576(SP), Y11
+	VMOVUPD      384(BX), Y9
+	VMOVUPD      416(BX), Y10
+	VMOVUPD      448(BX), Y11
 	VADDPD       Y9, Y1, Y1
 	VADDPD       Y10, Y4, Y4
 	VADDPD       Y11, Y5, Y5
 	VDIVPD       Y1, Y7, Y7
 	VDIVPD       Y4, Y8, Y8
 	VDIVPD       Y5, Y6, Y6
-	VMOVUPD      Y0, 800(SP)
-	VMOVUPD      Y2, 832(SP)
-	VMOVUPD      Y3, 864(SP)
-	VMOVUPD      224(SP), Y0
-	VMOVUPD      256(SP), Y1
-	VMOVUPD      288(SP), Y2
-	VMOVUPD      608(SP), Y3
-	VMOVUPD      640(SP), Y4
-	VMOVUPD      672(SP), Y5
+	VMOVUPD      Y0, 672(BX)
+	VMOVUPD      Y2, 704(BX)
+	VMOVUPD      Y3, 736(BX)
+	VMOVUPD      96(BX), Y0
+	VMOVUPD      128(BX), Y1
+	VMOVUPD      160(BX), Y2
+	VMOVUPD      480(BX), Y3
+	VMOVUPD      512(BX), Y4
+	VMOVUPD      544(BX), Y5
 	VFMADD231PD  Y0, Y7, Y3
 	VFMADD231PD  Y1, Y8, Y4
 	VFMADD231PD  Y2, Y6, Y5
-	VMOVUPD      512(SP), Y0
-	VMOVUPD      544(SP), Y1
-	VMOVUPD      576(SP), Y2
+	VMOVUPD      384(BX), Y0
+	VMOVUPD      416(BX), Y1
+	VMOVUPD      448(BX), Y2
 	VFMADD231PD  Y3, Y7, Y0
 	VFMADD231PD  Y4, Y8, Y1
 	VFMADD231PD  Y5, Y6, Y2
-	VMOVUPD      800(SP), Y9
-	VMOVUPD      832(SP), Y10
-	VMOVUPD      864(SP), Y11
+	VMOVUPD      672(BX), Y9
+	VMOVUPD      704(BX), Y10
+	VMOVUPD      736(BX), Y11
 	VFMADD231PD  Y0, Y7, Y9
 	VFMADD231PD  Y1, Y8, Y10
 	VFMADD231PD  Y2, Y6, Y11
-	VMOVUPD      224(SP), Y12
-	VMOVUPD      256(SP), Y13
-	VMOVUPD      288(SP), Y14
+	VMOVUPD      96(BX), Y12
+	VMOVUPD      128(BX), Y13
+	VMOVUPD      160(BX), Y14
 	VFMADD231PD  Y12, Y7, Y3
 	VFMADD231PD  Y13, Y8, Y4
 	VFMADD231PD  Y14, Y6, Y5
 	VFMADD231PD  Y3, Y7, Y0
 	VFMADD231PD  Y4, Y8, Y1
 	VFMADD231PD  Y5, Y6, Y2
-	VMOVUPD      224(SP), Y12
-	VMOVUPD      256(SP), Y13
-	VMOVUPD      288(SP), Y14
+	VMOVUPD      96(BX), Y12
+	VMOVUPD      128(BX), Y13
+	VMOVUPD      160(BX), Y14
 	VFMADD231PD  Y12, Y7, Y3
 	VFMADD231PD  Y13, Y8, Y4
 	VFMADD231PD  Y14, Y6, Y5
@@ -883,39 +1069,39 @@ quick2:
 	VSUBPD       Y12, Y7, Y7
 	VSUBPD       Y13, Y8, Y8
 	VSUBPD       Y14, Y6, Y6
-	VMOVUPD      224(SP), Y0
-	VMOVUPD      256(SP), Y1
-	VMOVUPD      288(SP), Y2
-	VMOVUPD      608(SP), Y3
-	VMOVUPD      640(SP), Y4
-	VMOVUPD      672(SP), Y5
+	VMOVUPD      96(BX), Y0
+	VMOVUPD      128(BX), Y1
+	VMOVUPD      160(BX), Y2
+	VMOVUPD      480(BX), Y3
+	VMOVUPD      512(BX), Y4
+	VMOVUPD      544(BX), Y5
 	VFMADD231PD  Y0, Y7, Y3
 	VFMADD231PD  Y1, Y8, Y4
 	VFMADD231PD  Y2, Y6, Y5
-	VMOVUPD      512(SP), Y0
-	VMOVUPD      544(SP), Y1
-	VMOVUPD      576(SP), Y2
+	VMOVUPD      384(BX), Y0
+	VMOVUPD      416(BX), Y1
+	VMOVUPD      448(BX), Y2
 	VFMADD231PD  Y3, Y7, Y0
 	VFMADD231PD  Y4, Y8, Y1
 	VFMADD231PD  Y5, Y6, Y2
-	VMOVUPD      800(SP), Y9
-	VMOVUPD      832(SP), Y10
-	VMOVUPD      864(SP), Y11
+	VMOVUPD      672(BX), Y9
+	VMOVUPD      704(BX), Y10
+	VMOVUPD      736(BX), Y11
 	VFMADD231PD  Y0, Y7, Y9
 	VFMADD231PD  Y1, Y8, Y10
 	VFMADD231PD  Y2, Y6, Y11
-	VMOVUPD      224(SP), Y12
-	VMOVUPD      256(SP), Y13
-	VMOVUPD      288(SP), Y14
+	VMOVUPD      96(BX), Y12
+	VMOVUPD      128(BX), Y13
+	VMOVUPD      160(BX), Y14
 	VFMADD231PD  Y12, Y7, Y3
 	VFMADD231PD  Y13, Y8, Y4
 	VFMADD231PD  Y14, Y6, Y5
 	VFMADD231PD  Y3, Y7, Y0
 	VFMADD231PD  Y4, Y8, Y1
 	VFMADD231PD  Y5, Y6, Y2
-	VMOVUPD      224(SP), Y12
-	VMOVUPD      256(SP), Y13
-	VMOVUPD      288(SP), Y14
+	VMOVUPD      96(BX), Y12
+	VMOVUPD      128(BX), Y13
+	VMOVUPD      160(BX), Y14
 	VFMADD231PD  Y12, Y7, Y3
 	VFMADD231PD  Y13, Y8, Y4
 	VFMADD231PD  Y14, Y6, Y5
@@ -934,39 +1120,39 @@ quick2:
 	VSUBPD       Y12, Y7, Y7
 	VSUBPD       Y13, Y8, Y8
 	VSUBPD       Y14, Y6, Y6
-	VMOVUPD      224(SP), Y0
-	VMOVUPD      256(SP), Y1
-	VMOVUPD      288(SP), Y2
-	VMOVUPD      608(SP), Y3
-	VMOVUPD      640(SP), Y4
-	VMOVUPD      672(SP), Y5
+	VMOVUPD      96(BX), Y0
+	VMOVUPD      128(BX), Y1
+	VMOVUPD      160(BX), Y2
+	VMOVUPD      480(BX), Y3
+	VMOVUPD      512(BX), Y4
+	VMOVUPD      544(BX), Y5
 	VFMADD231PD  Y0, Y7, Y3
 	VFMADD231PD  Y1, Y8, Y4
 	VFMADD231PD  Y2, Y6, Y5
-	VMOVUPD      512(SP), Y0
-	VMOVUPD      544(SP), Y1
-	VMOVUPD      576(SP), Y2
+	VMOVUPD      384(BX), Y0
+	VMOVUPD      416(BX), Y1
+	VMOVUPD      448(BX), Y2
 	VFMADD231PD  Y3, Y7, Y0
 	VFMADD231PD  Y4, Y8, Y1
 	VFMADD231PD  Y5, Y6, Y2
-	VMOVUPD      800(SP), Y9
-	VMOVUPD      832(SP), Y10
-	VMOVUPD      864(SP), Y11
+	VMOVUPD      672(BX), Y9
+	VMOVUPD      704(BX), Y10
+	VMOVUPD      736(BX), Y11
 	VFMADD231PD  Y0, Y7, Y9
 	VFMADD231PD  Y1, Y8, Y10
 	VFMADD231PD  Y2, Y6, Y11
-	VMOVUPD      224(SP), Y12
-	VMOVUPD      256(SP), Y13
-	VMOVUPD      288(SP), Y14
+	VMOVUPD      96(BX), Y12
+	VMOVUPD      128(BX), Y13
+	VMOVUPD      160(BX), Y14
 	VFMADD231PD  Y12, Y7, Y3
 	VFMADD231PD  Y13, Y8, Y4
 	VFMADD231PD  Y14, Y6, Y5
 	VFMADD231PD  Y3, Y7, Y0
 	VFMADD231PD  Y4, Y8, Y1
 	VFMADD231PD  Y5, Y6, Y2
-	VMOVUPD      224(SP), Y12
-	VMOVUPD      256(SP), Y13
-	VMOVUPD      288(SP), Y14
+	VMOVUPD      96(BX), Y12
+	VMOVUPD      128(BX), Y13
+	VMOVUPD      160(BX), Y14
 	VFMADD231PD  Y12, Y7, Y3
 	VFMADD231PD  Y13, Y8, Y4
 	VFMADD231PD  Y14, Y6, Y5
@@ -985,68 +1171,77 @@ quick2:
 	VSUBPD       Y12, Y7, Y7
 	VSUBPD       Y13, Y8, Y8
 	VSUBPD       Y14, Y6, Y6
-	VMOVUPD      416(SP), Y0
-	VMOVUPD      448(SP), Y1
-	VMOVUPD      480(SP), Y2
+	VMOVUPD      288(BX), Y0
+	VMOVUPD      320(BX), Y1
+	VMOVUPD      352(BX), Y2
 	VBROADCASTSD constants<>+0(SB), Y3
 	VCMPPD       $0x00, Y3, Y0, Y0
 	VCMPPD       $0x00, Y3, Y1, Y1
 	VCMPPD       $0x00, Y3, Y2, Y2
-	VMOVUPD      704(SP), Y3
-	VMOVUPD      736(SP), Y4
-	VMOVUPD      768(SP), Y5
+	VMOVUPD      576(BX), Y3
+	VMOVUPD      608(BX), Y4
+	VMOVUPD      640(BX), Y5
 	VADDPD       Y3, Y7, Y7
 	VADDPD       Y4, Y8, Y8
 	VADDPD       Y5, Y6, Y6
-	VMOVUPD      320(SP), Y3
-	VMOVUPD      352(SP), Y4
-	VMOVUPD      384(SP), Y5
+	VMOVUPD      192(BX), Y3
+	VMOVUPD      224(BX), Y4
+	VMOVUPD      256(BX), Y5
 	VBLENDVPD    Y0, Y3, Y7, Y7
 	VBLENDVPD    Y1, Y4, Y8, Y8
 	VBLENDVPD    Y2, Y5, Y6, Y6
-	VMOVUPD      Y7, (AX)(DI*8)
-	VMOVUPD      Y8, 32(AX)(DI*8)
-	VMOVUPD      Y6, 64(AX)(DI*8)
-	ADDQ         $+12, DI
-	CMPQ         DI, R8
+	VMOVUPD      Y7, (AX)(R9*8)
+	VMOVUPD      Y8, 32(AX)(R9*8)
+	VMOVUPD      Y6, 64(AX)(R9*8)
+	ADDQ         $+12, R9
+	CMPQ         R9, R10
 	JLE          quick2
 
 careful3:
-	CMPQ         DI, SI
+	CMPQ         R9, R8
 	JGE          done4
 	VMOVUPD      constants<>+0(SB), Y0
-	MOVQ         SI, R9
-	SUBQ         DI, R9
-	VMOVQ        R9, X1
+	MOVQ         R8, R11
+	SUBQ         R9, R11
+	VMOVQ        R11, X1
 	VPBROADCASTQ X1, Y1
 	VPCMPGTQ     Y0, Y1, Y1
 	VPSHUFD      $0x08, Y1, Y0
 	VPERMQ       $0x08, Y0, Y0
-	VMASKMOVPS   (DX)(DI*4), X0, X0
+	VMASKMOVPS   (SI)(R9*4), X0, X0
 	VPMOVZXDQ    X0, Y0
-	VMOVUPD      (SP), Y2
-	VPMINUD      Y2, Y0, Y0
-	VPSLLQ       $0x05, Y0, Y0
-	VMOVUPD      Y0, 896(SP)
-	MOVQ         896(SP), R9
-	VMOVUPD      (CX)(R9*1), X0
-	VMOVUPD      16(CX)(R9*1), X2
-	MOVQ         912(SP), R9
-	VINSERTF128  $0x01, (CX)(R9*1), Y0, Y0
-	VINSERTF128  $0x01, 16(CX)(R9*1), Y2, Y2
-	MOVQ         904(SP), R9
-	VMOVUPD      (CX)(R9*1), X3
-	VMOVUPD      16(CX)(R9*1), X4
-	MOVQ         920(SP), R9
-	VINSERTF128  $0x01, (CX)(R9*1), Y3, Y3
-	VINSERTF128  $0x01, 16(CX)(R9*1), Y4, Y4
+	VMOVUPD      Y0, 768(BX)
+	MOVL         768(BX), R11
+	CMPQ         R11, DX
+	CMOVQHI      DX, R11
+	SHLQ         $0x05, R11
+	VMOVUPD      (CX)(R11*1), X0
+	VMOVUPD      16(CX)(R11*1), X2
+	MOVL         784(BX), R11
+	CMPQ         R11, DX
+	CMOVQHI      DX, R11
+	SHLQ         $0x05, R11
+	VINSERTF128  $0x01, (CX)(R11*1), Y0, Y0
+	VINSERTF128  $0x01, 16(CX)(R11*1), Y2, Y2
+	MOVL         776(BX), R11
+	CMPQ         R11, DX
+	CMOVQHI      DX, R11
+	SHLQ         $0x05, R11
+	VMOVUPD      (CX)(R11*1), X3
+	VMOVUPD      16(CX)(R11*1), X4
+	MOVL         792(BX), R11
+	CMPQ         R11, DX
+	CMOVQHI      DX, R11
+	SHLQ         $0x05, R11
+	VINSERTF128  $0x01, (CX)(R11*1), Y3, Y3
+	VINSERTF128  $0x01, 16(CX)(R11*1), Y4, Y4
 	VUNPCKLPD    Y3, Y0, Y5
 	VUNPCKHPD    Y3, Y0, Y0
 	VUNPCKLPD    Y4, Y2, Y3
 	VUNPCKHPD    Y4, Y2, Y2
-	VMASKMOVPD   (BX)(DI*8), Y1, Y4
+	VMASKMOVPD   (DI)(R9*8), Y1, Y4
 	VSUBPD       Y5, Y4, Y4
-	VMOVUPD      Y4, 928(SP)
+	VMOVUPD      Y4, 800(BX)
 	VADDPD       Y3, Y0, Y4
 	VADDPD       Y2, Y4, Y4
 	VBROADCASTSD constants<>+72(SB), Y5
@@ -1054,50 +1249,50 @@ careful3:
 	VMULPD       Y5, Y0, Y0
 	VMULPD       Y5, Y3, Y3
 	VMULPD       Y5, Y2, Y2
-	VMOVUPD      Y2, 960(SP)
-	VMOVUPD      928(SP), Y2
+	VMOVUPD      Y2, 832(BX)
+	VMOVUPD      800(BX), Y2
 	VMULPD       Y5, Y2, Y2
-	VMOVUPD      Y2, 992(SP)
+	VMOVUPD      Y2, 864(BX)
 	VBROADCASTSD constants<>+80(SB), Y2
 	VANDPD       Y2, Y3, Y2
-	VMOVUPD      960(SP), Y4
+	VMOVUPD      832(BX), Y4
 	VBROADCASTSD constants<>+80(SB), Y5
 	VANDPD       Y5, Y4, Y4
 	VADDPD       Y4, Y2, Y2
-	VMOVUPD      Y2, 1024(SP)
+	VMOVUPD      Y2, 896(BX)
 	VBROADCASTSD constants<>+64(SB), Y2
-	VMOVUPD      992(SP), Y4
+	VMOVUPD      864(BX), Y4
 	VCMPPD       $0x11, Y4, Y2, Y2
 	VBROADCASTSD constants<>+72(SB), Y4
 	VANDPD       Y4, Y2, Y2
-	VMOVUPD      960(SP), Y4
+	VMOVUPD      832(BX), Y4
 	VFMADD231PD  Y4, Y2, Y3
 	VFMADD231PD  Y3, Y2, Y0
-	VMOVUPD      960(SP), Y4
+	VMOVUPD      832(BX), Y4
 	VFMADD231PD  Y4, Y2, Y3
 	VFMADD231PD  Y3, Y2, Y0
 	VBROADCASTSD constants<>+88(SB), Y4
 	VMAXPD       Y0, Y4, Y4
-	VMOVUPD      Y4, 1056(SP)
-	VMOVUPD      960(SP), Y0
+	VMOVUPD      Y4, 928(BX)
+	VMOVUPD      832(BX), Y0
 	VFMADD231PD  Y0, Y2, Y3
-	VMOVUPD      Y3, 1088(SP)
+	VMOVUPD      Y3, 960(BX)
 	VBROADCASTSD constants<>+0(SB), Y0
-	VMOVUPD      992(SP), Y3
+	VMOVUPD      864(BX), Y3
 	VMAXPD       Y3, Y0, Y0
 	VBROADCASTSD constants<>+72(SB), Y3
 	VMINPD       Y0, Y3, Y3
 	VSUBPD       Y3, Y2, Y0
 	VBROADCASTSD constants<>+64(SB), Y3
 	VSUBPD       Y2, Y3, Y3
-	VMOVUPD      960(SP), Y4
-	VMOVUPD      1088(SP), Y5
+	VMOVUPD      832(BX), Y4
+	VMOVUPD      960(BX), Y5
 	VFMADD231PD  Y4, Y3, Y5
-	VMOVUPD      Y2, 1120(SP)
+	VMOVUPD      Y2, 992(BX)
 	VBROADCASTSD constants<>+96(SB), Y2
 	VMULPD       Y2, Y5, Y5
-	VMOVUPD      1056(SP), Y2
-	VMOVUPD      1056(SP), Y3
+	VMOVUPD      928(BX), Y2
+	VMOVUPD      928(BX), Y3
 	VMULPD       Y3, Y2, Y2
 	VFMADD231PD  Y5, Y0, Y2
 	VBROADCASTSD constants<>+80(SB), Y3
@@ -1105,70 +1300,70 @@ careful3:
 	VSQRTPD      Y2, Y2
 	VBROADCASTSD constants<>+104(SB), Y3
 	VMULPD       Y3, Y0, Y3
-	VMOVUPD      1056(SP), Y4
+	VMOVUPD      928(BX), Y4
 	VADDPD       Y4, Y2, Y2
 	VDIVPD       Y2, Y3, Y3
-	VMOVUPD      Y0, 1152(SP)
-	VMOVUPD      960(SP), Y0
-	VMOVUPD      1088(SP), Y2
+	VMOVUPD      Y0, 1024(BX)
+	VMOVUPD      832(BX), Y0
+	VMOVUPD      960(BX), Y2
 	VFMADD231PD  Y0, Y3, Y2
-	VMOVUPD      1056(SP), Y0
+	VMOVUPD      928(BX), Y0
 	VFMADD231PD  Y2, Y3, Y0
-	VMOVUPD      1152(SP), Y4
+	VMOVUPD      1024(BX), Y4
 	VFMADD231PD  Y0, Y3, Y4
-	VMOVUPD      960(SP), Y5
+	VMOVUPD      832(BX), Y5
 	VFMADD231PD  Y5, Y3, Y2
 	VFMADD231PD  Y2, Y3, Y0
-	VMOVUPD      960(SP), Y5
+	VMOVUPD      832(BX), Y5
 	VFMADD231PD  Y5, Y3, Y2
 	VMULPD       Y0, Y4, Y5
 	VMULPD       Y0, Y0, Y0
 	VFNMADD231PD Y4, Y2, Y0
 	VDIVPD       Y0, Y5, Y5
 	VSUBPD       Y5, Y3, Y3
-	VMOVUPD      960(SP), Y0
-	VMOVUPD      1088(SP), Y2
+	VMOVUPD      832(BX), Y0
+	VMOVUPD      960(BX), Y2
 	VFMADD231PD  Y0, Y3, Y2
-	VMOVUPD      1056(SP), Y0
+	VMOVUPD      928(BX), Y0
 	VFMADD231PD  Y2, Y3, Y0
-	VMOVUPD      1152(SP), Y4
+	VMOVUPD      1024(BX), Y4
 	VFMADD231PD  Y0, Y3, Y4
-	VMOVUPD      960(SP), Y5
+	VMOVUPD      832(BX), Y5
 	VFMADD231PD  Y5, Y3, Y2
 	VFMADD231PD  Y2, Y3, Y0
-	VMOVUPD      960(SP), Y5
+	VMOVUPD      832(BX), Y5
 	VFMADD231PD  Y5, Y3, Y2
 	VMULPD       Y0, Y4, Y5
 	VMULPD       Y0, Y0, Y0
 	VFNMADD231PD Y4, Y2, Y0
 	VDIVPD       Y0, Y5, Y5
 	VSUBPD       Y5, Y3, Y3
-	VMOVUPD      960(SP), Y0
-	VMOVUPD      1088(SP), Y2
+	VMOVUPD      832(BX), Y0
+	VMOVUPD      960(BX), Y2
 	VFMADD231PD  Y0, Y3, Y2
-	VMOVUPD      1056(SP), Y0
+	VMOVUPD      928(BX), Y0
 	VFMADD231PD  Y2, Y3, Y0
-	VMOVUPD      1152(SP), Y4
+	VMOVUPD      1024(BX), Y4
 	VFMADD231PD  Y0, Y3, Y4
-	VMOVUPD      960(SP), Y5
+	VMOVUPD      832(BX), Y5
 	VFMADD231PD  Y5, Y3, Y2
 	VFMADD231PD  Y2, Y3, Y0
-	VMOVUPD      960(SP), Y5
+	VMOVUPD      832(BX), Y5
 	VFMADD231PD  Y5, Y3, Y2
 	VMULPD       Y0, Y4, Y5
 	VMULPD       Y0, Y0, Y0
 	VFNMADD231PD Y4, Y2, Y0
 	VDIVPD       Y0, Y5, Y5
 	VSUBPD       Y5, Y3, Y3
-	VMOVUPD      1024(SP), Y0
+	VMOVUPD      896(BX), Y0
 	VBROADCASTSD constants<>+0(SB), Y2
 	VCMPPD       $0x00, Y2, Y0, Y0
-	VMOVUPD      1120(SP), Y2
+	VMOVUPD      992(BX), Y2
 	VADDPD       Y2, Y3, Y3
-	VMOVUPD      992(SP), Y2
+	VMOVUPD      864(BX), Y2
 	VBLENDVPD    Y0, Y2, Y3, Y3
-	VMASKMOVPD   Y3, Y1, (AX)(DI*8)
-	ADDQ         $+4, DI
+	VMASKMOVPD   Y3, Y1, (AX)(R9*8)
+	ADDQ         $+4, R9
 	JMP          each1
 
 done4:
@@ -1176,133 +1371,191 @@ done4:
 	RET
 
 // func cubicRootAVX512(t []float64, pieces [][4]float64, index []int32, y []float64)
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·cubicRootAVX512(SB), $2368-96
-	MOVQ         t_base+0(FP), AX
-	MOVQ         pieces_base+24(FP), CX
-	MOVQ         pieces_len+32(FP), DX
-	ADDQ         $-1, DX
-	VMOVQ        DX, X0
-	VPBROADCASTQ X0, Z0
-	VMOVUPD      Z0, (SP)
-	MOVQ         index_base+48(FP), DX
-	MOVQ         y_base+72(FP), BX
-	MOVQ         y_len+80(FP), SI
-	MOVQ         $+0, DI
-	MOVQ         SI, R8
-	ADDQ         $-24, R8
+// Requires: AVX, AVX512DQ, AVX512F, CMOV
+TEXT ·cubicRootAVX512(SB), $2176-96
+	LEAQ 63(SP), BX
+	ANDQ $-64, BX
+	MOVQ t_base+0(FP), AX
+	MOVQ pieces_base+24(FP), CX
+	MOVQ pieces_len+32(FP), DX
+	ADDQ $-1, DX
+	MOVQ index_base+48(FP), SI
+	MOVQ y_base+72(FP), DI
+	MOVQ y_len+80(FP), R8
+	MOVQ $+0, R9
+	MOVQ R8, R10
+	ADDQ $-24, R10
 
 each1:
-	CMPQ DI, R8
+	CMPQ R9, R10
 	JGT  careful3
 
 quick2:
-	VPMOVZXDQ    (DX)(DI*4), Z0
-	VPMOVZXDQ    32(DX)(DI*4), Z1
-	VPMOVZXDQ    64(DX)(DI*4), Z2
-	VMOVUPD      (SP), Z3
-	VPMINUD      Z3, Z0, Z0
-	VPMINUD      Z3, Z1, Z1
-	VPMINUD      Z3, Z2, Z2
-	VPSLLQ       $0x05, Z0, Z0
-	VPSLLQ       $0x05, Z1, Z1
-	VPSLLQ       $0x05, Z2, Z2
-	VMOVUPD      Z0, 64(SP)
-	VMOVUPD      Z1, 128(SP)
-	VMOVUPD      Z2, 192(SP)
-	MOVQ         64(SP), R9
-	VMOVUPD      (CX)(R9*1), X0
-	VMOVUPD      16(CX)(R9*1), X1
-	MOVQ         80(SP), R9
-	VINSERTF64X2 $0x01, (CX)(R9*1), Z0, Z0
-	VINSERTF64X2 $0x01, 16(CX)(R9*1), Z1, Z1
-	MOVQ         96(SP), R9
-	VINSERTF64X2 $0x02, (CX)(R9*1), Z0, Z0
-	VINSERTF64X2 $0x02, 16(CX)(R9*1), Z1, Z1
-	MOVQ         112(SP), R9
-	VINSERTF64X2 $0x03, (CX)(R9*1), Z0, Z0
-	VINSERTF64X2 $0x03, 16(CX)(R9*1), Z1, Z1
-	MOVQ         72(SP), R9
-	VMOVUPD      (CX)(R9*1), X2
-	VMOVUPD      16(CX)(R9*1), X3
-	MOVQ         88(SP), R9
-	VINSERTF64X2 $0x01, (CX)(R9*1), Z2, Z2
-	VINSERTF64X2 $0x01, 16(CX)(R9*1), Z3, Z3
-	MOVQ         104(SP), R9
-	VINSERTF64X2 $0x02, (CX)(R9*1), Z2, Z2
-	VINSERTF64X2 $0x02, 16(CX)(R9*1), Z3, Z3
-	MOVQ         120(SP), R9
-	VINSERTF64X2 $0x03, (CX)(R9*1), Z2, Z2
-	VINSERTF64X2 $0x03, 16(CX)(R9*1), Z3, Z3
+	MOVL         (SI)(R9*4), R11
+	CMPQ         R11, DX
+	CMOVQHI      DX, R11
+	SHLQ         $0x05, R11
+	VMOVUPD      (CX)(R11*1), X0
+	VMOVUPD      16(CX)(R11*1), X1
+	MOVL         8(SI)(R9*4), R11
+	CMPQ         R11, DX
+	CMOVQHI      DX, R11
+	SHLQ         $0x05, R11
+	VINSERTF64X2 $0x01, (CX)(R11*1), Z0, Z0
+	VINSERTF64X2 $0x01, 16(CX)(R11*1), Z1, Z1
+	MOVL         16(SI)(R9*4), R11
+	CMPQ         R11, DX
+	CMOVQHI      DX, R11
+	SHLQ         $0x05, R11
+	VINSERTF64X2 $0x02, (CX)(R11*1), Z0, Z0
+	VINSERTF64X2 $0x02, 16(CX)(R11*1), Z1, Z1
+	MOVL         24(SI)(R9*4), R11
+	CMPQ         R11, DX
+	CMOVQHI      DX, R11
+	SHLQ         $0x05, R11
+	VINSERTF64X2 $0x03, (CX)(R11*1), Z0, Z0
+	VINSERTF64X2 $0x03, 16(CX)(R11*1), Z1, Z1
+	MOVL         4(SI)(R9*4), R11
+	CMPQ         R11, DX
+	CMOVQHI      DX, R11
+	SHLQ         $0x05, R11
+	VMOVUPD      (CX)(R11*1), X2
+	VMOVUPD      16(CX)(R11*1), X3
+	MOVL         12(SI)(R9*4), R11
+	CMPQ         R11, DX
+	CMOVQHI      DX, R11
+	SHLQ         $0x05, R11
+	VINSERTF64X2 $0x01, (CX)(R11*1), Z2, Z2
+	VINSERTF64X2 $0x01, 16(CX)(R11*1), Z3, Z3
+	MOVL         20(SI)(R9*4), R11
+	CMPQ         R11, DX
+	CMOVQHI      DX, R11
+	SHLQ         $0x05, R11
+	VINSERTF64X2 $0x02, (CX)(R11*1), Z2, Z2
+	VINSERTF64X2 $0x02, 16(CX)(R11*1), Z3, Z3
+	MOVL         28(SI)(R9*4), R11
+	CMPQ         R11, DX
+	CMOVQHI      DX, R11
+	SHLQ         $0x05, R11
+	VINSERTF64X2 $0x03, (CX)(R11*1), Z2, Z2
+	VINSERTF64X2 $0x03, 16(CX)(R11*1), Z3, Z3
 	VUNPCKLPD    Z2, Z0, Z4
 	VUNPCKHPD    Z2, Z0, Z0
 	VUNPCKLPD    Z3, Z1, Z2
 	VUNPCKHPD    Z3, Z1, Z1
-	MOVQ         128(SP), R9
-	VMOVUPD      (CX)(R9*1), X3
-	VMOVUPD      16(CX)(R9*1), X5
-	MOVQ         144(SP), R9
-	VINSERTF64X2 $0x01, (CX)(R9*1), Z3, Z3
-	VINSERTF64X2 $0x01, 16(CX)(R9*1), Z5, Z5
-	MOVQ         160(SP), R9
-	VINSERTF64X2 $0x02, (CX)(R9*1), Z3, Z3
-	VINSERTF64X2 $0x02, 16(CX)(R9*1), Z5, Z5
-	MOVQ         176(SP), R9
-	VINSERTF64X2 $0x03, (CX)(R9*1), Z3, Z3
-	VINSERTF64X2 $0x03, 16(CX)(R9*1), Z5, Z5
-	MOVQ         136(SP), R9
-	VMOVUPD      (CX)(R9*1), X6
-	VMOVUPD      16(CX)(R9*1), X7
-	MOVQ         152(SP), R9
-	VINSERTF64X2 $0x01, (CX)(R9*1), Z6, Z6
-	VINSERTF64X2 $0x01, 16(CX)(R9*1), Z7, Z7
-	MOVQ         168(SP), R9
-	VINSERTF64X2 $0x02, (CX)(R9*1), Z6, Z6
-	VINSERTF64X2 $0x02, 16(CX)(R9*1), Z7, Z7
-	MOVQ         184(SP), R9
-	VINSERTF64X2 $0x03, (CX)(R9*1), Z6, Z6
-	VINSERTF64X2 $0x03, 16(CX)(R9*1), Z7, Z7
+	MOVL         32(SI)(R9*4), R11
+	CMPQ         R11, DX
+	CMOVQHI      DX, R11
+	SHLQ         $0x05, R11
+	VMOVUPD      (CX)(R11*1), X3
+	VMOVUPD      16(CX)(R11*1), X5
+	MOVL         40(SI)(R9*4), R11
+	CMPQ         R11, DX
+	CMOVQHI      DX, R11
+	SHLQ         $0x05, R11
+	VINSERTF64X2 $0x01, (CX)(R11*1), Z3, Z3
+	VINSERTF64X2 $0x01, 16(CX)(R11*1), Z5, Z5
+	MOVL         48(SI)(R9*4), R11
+	CMPQ         R11, DX
+	CMOVQHI      DX, R11
+	SHLQ         $0x05, R11
+	VINSERTF64X2 $0x02, (CX)(R11*1), Z3, Z3
+	VINSERTF64X2 $0x02, 16(CX)(R11*1), Z5, Z5
+	MOVL         56(SI)(R9*4), R11
+	CMPQ         R11, DX
+	CMOVQHI      DX, R11
+	SHLQ         $0x05, R11
+	VINSERTF64X2 $0x03, (CX)(R11*1), Z3, Z3
+	VINSERTF64X2 $0x03, 16(CX)(R11*1), Z5, Z5
+	MOVL         36(SI)(R9*4), R11
+	CMPQ         R11, DX
+	CMOVQHI      DX, R11
+	SHLQ         $0x05, R11
+	VMOVUPD      (CX)(R11*1), X6
+	VMOVUPD      16(CX)(R11*1), X7
+	MOVL         44(SI)(R9*4), R11
+	CMPQ         R11, DX
+	CMOVQHI      DX, R11
+	SHLQ         $0x05, R11
+	VINSERTF64X2 $0x01, (CX)(R11*1), Z6, Z6
+	VINSERTF64X2 $0x01, 16(CX)(R11*1), Z7, Z7
+	MOVL         52(SI)(R9*4), R11
+	CMPQ         R11, DX
+	CMOVQHI      DX, R11
+	SHLQ         $0x05, R11
+	VINSERTF64X2 $0x02, (CX)(R11*1), Z6, Z6
+	VINSERTF64X2 $0x02, 16(CX)(R11*1), Z7, Z7
+	MOVL         60(SI)(R9*4), R11
+	CMPQ         R11, DX
+	CMOVQHI      DX, R11
+	SHLQ         $0x05, R11
+	VINSERTF64X2 $0x03, (CX)(R11*1), Z6, Z6
+	VINSERTF64X2 $0x03, 16(CX)(R11*1), Z7, Z7
 	VUNPCKLPD    Z6, Z3, Z8
 	VUNPCKHPD    Z6, Z3, Z3
 	VUNPCKLPD    Z7, Z5, Z6
 	VUNPCKHPD    Z7, Z5, Z5
-	MOVQ         192(SP), R9
-	VMOVUPD      (CX)(R9*1), X7
-	VMOVUPD      16(CX)(R9*1), X9
-	MOVQ         208(SP), R9
-	VINSERTF64X2 $0x01, (CX)(R9*1), Z7, Z7
-	VINSERTF64X2 $0x01, 16(CX)(R9*1), Z9, Z9
-	MOVQ         224(SP), R9
-	VINSERTF64X2 $0x02, (CX)(R9*1), Z7, Z7
-	VINSERTF64X2 $0x02, 16(CX)(R9*1), Z9, Z9
-	MOVQ         240(SP), R9
-	VINSERTF64X2 $0x03, (CX)(R9*1), Z7, Z7
-	VINSERTF64X2 $0x03, 16(CX)(R9*1), Z9, Z9
-	MOVQ         200(SP), R9
-	VMOVUPD      (CX)(R9*1), X10
-	VMOVUPD      16(CX)(R9*1), X11
-	MOVQ         216(SP), R9
-	VINSERTF64X2 $0x01, (CX)(R9*1), Z10, Z10
-	VINSERTF64X2 $0x01, 16(CX)(R9*1), Z11, Z11
-	MOVQ         232(SP), R9
-	VINSERTF64X2 $0x02, (CX)(R9*1), Z10, Z10
-	VINSERTF64X2 $0x02, 16(CX)(R9*1), Z11, Z11
-	MOVQ         248(SP), R9
-	VINSERTF64X2 $0x03, (CX)(R9*1), Z10, Z10
-	VINSERTF64X2 $0x03, 16(CX)(R9*1), Z11, Z11
+	MOVL         64(SI)(R9*4), R11
+	CMPQ         R11, DX
+	CMOVQHI      DX, R11
+	SHLQ         $0x05, R11
+	VMOVUPD      (CX)(R11*1), X7
+	VMOVUPD      16(CX)(R11*1), X9
+	MOVL         72(SI)(R9*4), R11
+	CMPQ         R11, DX
+	CMOVQHI      DX, R11
+	SHLQ         $0x05, R11
+	VINSERTF64X2 $0x01, (CX)(R11*1), Z7, Z7
+	VINSERTF64X2 $0x01, 16(CX)(R11*1), Z9, Z9
+	MOVL         80(SI)(R9*4), R11
+	CMPQ         R11, DX
+	CMOVQHI      DX, R11
+	SHLQ         $0x05, R11
+	VINSERTF64X2 $0x02, (CX)(R11*1), Z7, Z7
+	VINSERTF64X2 $0x02, 16(CX)(R11*1), Z9, Z9
+	MOVL         88(SI)(R9*4), R11
+	CMPQ         R11, DX
+	CMOVQHI      DX, R11
+	SHLQ         $0x05, R11
+	VINSERTF64X2 $0x03, (CX)(R11*1), Z7, Z7
+	VINSERTF64X2 $0x03, 16(CX)(R11*1), Z9, Z9
+	MOVL         68(SI)(R9*4), R11
+	CMPQ         R11, DX
+	CMOVQHI      DX, R11
+	SHLQ         $0x05, R11
+	VMOVUPD      (CX)(R11*1), X10
+	VMOVUPD      16(CX)(R11*1), X11
+	MOVL         76(SI)(R9*4), R11
+	CMPQ         R11, DX
+	CMOVQHI      DX, R11
+	SHLQ         $0x05, R11
+	VINSERTF64X2 $0x01, (CX)(R11*1), Z10, Z10
+	VINSERTF64X2 $0x01, 16(CX)(R11*1), Z11, Z11
+	MOVL         84(SI)(R9*4), R11
+	CMPQ         R11, DX
+	CMOVQHI      DX, R11
+	SHLQ         $0x05, R11
+	VINSERTF64X2 $0x02, (CX)(R11*1), Z10, Z10
+	VINSERTF64X2 $0x02, 16(CX)(R11*1), Z11, Z11
+	MOVL         92(SI)(R9*4), R11
+	CMPQ         R11, DX
+	CMOVQHI      DX, R11
+	SHLQ         $0x05, R11
+	VINSERTF64X2 $0x03, (CX)(R11*1), Z10, Z10
+	VINSERTF64X2 $0x03, 16(CX)(R11*1), Z11, Z11
 	VUNPCKLPD    Z10, Z7, Z12
 	VUNPCKHPD    Z10, Z7, Z7
 	VUNPCKLPD    Z11, Z9, Z10
 	VUNPCKHPD    Z11, Z9, Z9
-	VMOVUPD      (BX)(DI*8), Z11
-	VMOVUPD      64(BX)(DI*8), Z13
-	VMOVUPD      128(BX)(DI*8), Z14
+	VMOVUPD      (DI)(R9*8), Z11
+	VMOVUPD      64(DI)(R9*8), Z13
+	VMOVUPD      128(DI)(R9*8), Z14
 	VSUBPD       Z4, Z11, Z11
 	VSUBPD       Z8, Z13, Z13
 	VSUBPD       Z12, Z14, Z14
-	VMOVUPD      Z11, 256(SP)
-	VMOVUPD      Z13, 320(SP)
-	VMOVUPD      Z14, 384(SP)
+	VMOVUPD      Z11, (BX)
+	VMOVUPD      Z13, 64(BX)
+	VMOVUPD      Z14, 128(BX)
 	VADDPD       Z2, Z0, Z4
 	VADDPD       Z6, Z3, Z8
 	VADDPD       Z10, Z7, Z11
@@ -1322,25 +1575,25 @@ quick2:
 	VMULPD       Z4, Z1, Z1
 	VMULPD       Z8, Z5, Z5
 	VMULPD       Z12, Z9, Z9
-	VMOVUPD      Z1, 448(SP)
-	VMOVUPD      Z5, 512(SP)
-	VMOVUPD      Z9, 576(SP)
-	VMOVUPD      256(SP), Z1
-	VMOVUPD      320(SP), Z5
-	VMOVUPD      384(SP), Z9
+	VMOVUPD      Z1, 192(BX)
+	VMOVUPD      Z5, 256(BX)
+	VMOVUPD      Z9, 320(BX)
+	VMOVUPD      (BX), Z1
+	VMOVUPD      64(BX), Z5
+	VMOVUPD      128(BX), Z9
 	VMULPD       Z4, Z1, Z1
 	VMULPD       Z8, Z5, Z5
 	VMULPD       Z12, Z9, Z9
-	VMOVUPD      Z1, 640(SP)
-	VMOVUPD      Z5, 704(SP)
-	VMOVUPD      Z9, 768(SP)
+	VMOVUPD      Z1, 384(BX)
+	VMOVUPD      Z5, 448(BX)
+	VMOVUPD      Z9, 512(BX)
 	VBROADCASTSD constants<>+80(SB), Z1
 	VANDPD       Z1, Z2, Z4
 	VANDPD       Z1, Z6, Z5
 	VANDPD       Z1, Z10, Z1
-	VMOVUPD      448(SP), Z8
-	VMOVUPD      512(SP), Z9
-	VMOVUPD      576(SP), Z11
+	VMOVUPD      192(BX), Z8
+	VMOVUPD      256(BX), Z9
+	VMOVUPD      320(BX), Z11
 	VBROADCASTSD constants<>+80(SB), Z12
 	VANDPD       Z12, Z8, Z8
 	VANDPD       Z12, Z9, Z9
@@ -1348,13 +1601,13 @@ quick2:
 	VADDPD       Z8, Z4, Z4
 	VADDPD       Z9, Z5, Z5
 	VADDPD       Z11, Z1, Z1
-	VMOVUPD      Z4, 832(SP)
-	VMOVUPD      Z5, 896(SP)
-	VMOVUPD      Z1, 960(SP)
+	VMOVUPD      Z4, 576(BX)
+	VMOVUPD      Z5, 640(BX)
+	VMOVUPD      Z1, 704(BX)
 	VBROADCASTSD constants<>+64(SB), Z1
-	VMOVUPD      640(SP), Z4
-	VMOVUPD      704(SP), Z5
-	VMOVUPD      768(SP), Z8
+	VMOVUPD      384(BX), Z4
+	VMOVUPD      448(BX), Z5
+	VMOVUPD      512(BX), Z8
 	VCMPPD       $0x11, Z4, Z1, K1
 	VCMPPD       $0x11, Z5, Z1, K2
 	VCMPPD       $0x11, Z8, Z1, K3
@@ -1362,18 +1615,18 @@ quick2:
 	VMOVAPD.Z    Z1, K1, Z4
 	VMOVAPD.Z    Z1, K2, Z5
 	VMOVAPD.Z    Z1, K3, Z1
-	VMOVUPD      448(SP), Z8
-	VMOVUPD      512(SP), Z9
-	VMOVUPD      576(SP), Z11
+	VMOVUPD      192(BX), Z8
+	VMOVUPD      256(BX), Z9
+	VMOVUPD      320(BX), Z11
 	VFMADD231PD  Z8, Z4, Z2
 	VFMADD231PD  Z9, Z5, Z6
 	VFMADD231PD  Z11, Z1, Z10
 	VFMADD231PD  Z2, Z4, Z0
 	VFMADD231PD  Z6, Z5, Z3
 	VFMADD231PD  Z10, Z1, Z7
-	VMOVUPD      448(SP), Z8
-	VMOVUPD      512(SP), Z9
-	VMOVUPD      576(SP), Z11
+	VMOVUPD      192(BX), Z8
+	VMOVUPD      256(BX), Z9
+	VMOVUPD      320(BX), Z11
 	VFMADD231PD  Z8, Z4, Z2
 	VFMADD231PD  Z9, Z5, Z6
 	VFMADD231PD  Z11, Z1, Z10
@@ -1384,22 +1637,22 @@ quick2:
 	VMAXPD       Z0, Z8, Z0
 	VMAXPD       Z3, Z8, Z3
 	VMAXPD       Z7, Z8, Z8
-	VMOVUPD      Z0, 1024(SP)
-	VMOVUPD      Z3, 1088(SP)
-	VMOVUPD      Z8, 1152(SP)
-	VMOVUPD      448(SP), Z0
-	VMOVUPD      512(SP), Z3
-	VMOVUPD      576(SP), Z7
+	VMOVUPD      Z0, 768(BX)
+	VMOVUPD      Z3, 832(BX)
+	VMOVUPD      Z8, 896(BX)
+	VMOVUPD      192(BX), Z0
+	VMOVUPD      256(BX), Z3
+	VMOVUPD      320(BX), Z7
 	VFMADD231PD  Z0, Z4, Z2
 	VFMADD231PD  Z3, Z5, Z6
 	VFMADD231PD  Z7, Z1, Z10
-	VMOVUPD      Z2, 1216(SP)
-	VMOVUPD      Z6, 1280(SP)
-	VMOVUPD      Z10, 1344(SP)
+	VMOVUPD      Z2, 960(BX)
+	VMOVUPD      Z6, 1024(BX)
+	VMOVUPD      Z10, 1088(BX)
 	VBROADCASTSD constants<>+0(SB), Z0
-	VMOVUPD      640(SP), Z2
-	VMOVUPD      704(SP), Z3
-	VMOVUPD      768(SP), Z6
+	VMOVUPD      384(BX), Z2
+	VMOVUPD      448(BX), Z3
+	VMOVUPD      512(BX), Z6
 	VMAXPD       Z2, Z0, Z2
 	VMAXPD       Z3, Z0, Z3
 	VMAXPD       Z6, Z0, Z0
@@ -1414,28 +1667,28 @@ quick2:
 	VSUBPD       Z4, Z6, Z7
 	VSUBPD       Z5, Z6, Z8
 	VSUBPD       Z1, Z6, Z6
-	VMOVUPD      448(SP), Z9
-	VMOVUPD      512(SP), Z10
-	VMOVUPD      576(SP), Z11
-	VMOVUPD      1216(SP), Z12
-	VMOVUPD      1280(SP), Z13
-	VMOVUPD      1344(SP), Z14
+	VMOVUPD      192(BX), Z9
+	VMOVUPD      256(BX), Z10
+	VMOVUPD      320(BX), Z11
+	VMOVUPD      960(BX), Z12
+	VMOVUPD      1024(BX), Z13
+	VMOVUPD      1088(BX), Z14
 	VFMADD231PD  Z9, Z7, Z12
 	VFMADD231PD  Z10, Z8, Z13
 	VFMADD231PD  Z11, Z6, Z14
-	VMOVUPD      Z4, 1408(SP)
-	VMOVUPD      Z5, 1472(SP)
-	VMOVUPD      Z1, 1536(SP)
+	VMOVUPD      Z4, 1152(BX)
+	VMOVUPD      Z5, 1216(BX)
+	VMOVUPD      Z1, 1280(BX)
 	VBROADCASTSD constants<>+96(SB), Z1
 	VMULPD       Z1, Z12, Z12
 	VMULPD       Z1, Z13, Z13
 	VMULPD       Z1, Z14, Z14
-	VMOVUPD      1024(SP), Z1
-	VMOVUPD      1088(SP), Z4
-	VMOVUPD      1152(SP), Z5
-	VMOVUPD      1024(SP), Z6
-	VMOVUPD      1088(SP), Z7
-	VMOVUPD      1152(SP), Z8
+	VMOVUPD      768(BX), Z1
+	VMOVUPD      832(BX), Z4
+	VMOVUPD      896(BX), Z5
+	VMOVUPD      768(BX), Z6
+	VMOVUPD      832(BX), Z7
+	VMOVUPD      896(BX), Z8
 	VMULPD       Z6, Z1, Z1
 	VMULPD       Z7, Z4, Z4
 	VMULPD       Z8, Z5, Z5
@@ -1453,51 +1706,51 @@ quick2:
 	VMULPD       Z6, Z0, Z7
 	VMULPD       Z6, Z2, Z8
 	VMULPD       Z6, Z3, Z6
-	VMOVUPD      1024(SP), Z9
-	VMOVUPD      1088(SP), Z10
-	VMOVUPD      1152(SP), Z11
+	VMOVUPD      768(BX), Z9
+	VMOVUPD      832(BX), Z10
+	VMOVUPD      896(BX), Z11
 	VADDPD       Z9, Z1, Z1
 	VADDPD       Z10, Z4, Z4
 	VADDPD       Z11, Z5, Z5
 	VDIVPD       Z1, Z7, Z7
 	VDIVPD       Z4, Z8, Z8
 	VDIVPD       Z5, Z6, Z6
-	VMOVUPD      Z0, 1600(SP)
-	VMOVUPD      Z2, 1664(SP)
-	VMOVUPD      Z3, 1728(SP)
-	VMOVUPD      448(SP), Z0
-	VMOVUPD      512(SP), Z1
-	VMOVUPD      576(SP), Z2
-	VMOVUPD      1216(SP), Z3
-	VMOVUPD      1280(SP), Z4
-	VMOVUPD      1344(SP), Z5
+	VMOVUPD      Z0, 1344(BX)
+	VMOVUPD      Z2, 1408(BX)
+	VMOVUPD      Z3, 1472(BX)
+	VMOVUPD      192(BX), Z0
+	VMOVUPD      256(BX), Z1
+	VMOVUPD      320(BX), Z2
+	VMOVUPD      960(BX), Z3
+	VMOVUPD      1024(BX), Z4
+	VMOVUPD      1088(BX), Z5
 	VFMADD231PD  Z0, Z7, Z3
 	VFMADD231PD  Z1, Z8, Z4
 	VFMADD231PD  Z2, Z6, Z5
-	VMOVUPD      1024(SP), Z0
-	VMOVUPD      1088(SP), Z1
-	VMOVUPD      1152(SP), Z2
+	VMOVUPD      768(BX), Z0
+	VMOVUPD      832(BX), Z1
+	VMOVUPD      896(BX), Z2
 	VFMADD231PD  Z3, Z7, Z0
 	VFMADD231PD  Z4, Z8, Z1
 	VFMADD231PD  Z5, Z6, Z2
-	VMOVUPD      1600(SP), Z9
-	VMOVUPD      1664(SP), Z10
-	VMOVUPD      1728(SP), Z11
+	VMOVUPD      1344(BX), Z9
+	VMOVUPD      1408(BX), Z10
+	VMOVUPD      1472(BX), Z11
 	VFMADD231PD  Z0, Z7, Z9
 	VFMADD231PD  Z1, Z8, Z10
 	VFMADD231PD  Z2, Z6, Z11
-	VMOVUPD      448(SP), Z12
-	VMOVUPD      512(SP), Z13
-	VMOVUPD      576(SP), Z14
+	VMOVUPD      192(BX), Z12
+	VMOVUPD      256(BX), Z13
+	VMOVUPD      320(BX), Z14
 	VFMADD231PD  Z12, Z7, Z3
 	VFMADD231PD  Z13, Z8, Z4
 	VFMADD231PD  Z14, Z6, Z5
 	VFMADD231PD  Z3, Z7, Z0
 	VFMADD231PD  Z4, Z8, Z1
 	VFMADD231PD  Z5, Z6, Z2
-	VMOVUPD      448(SP), Z12
-	VMOVUPD      512(SP), Z13
-	VMOVUPD      576(SP), Z14
+	VMOVUPD      192(BX), Z12
+	VMOVUPD      256(BX), Z13
+	VMOVUPD      320(BX), Z14
 	VFMADD231PD  Z12, Z7, Z3
 	VFMADD231PD  Z13, Z8, Z4
 	VFMADD231PD  Z14, Z6, Z5
@@ -1516,39 +1769,39 @@ quick2:
 	VSUBPD       Z12, Z7, Z7
 	VSUBPD       Z13, Z8, Z8
 	VSUBPD       Z14, Z6, Z6
-	VMOVUPD      448(SP), Z0
-	VMOVUPD      512(SP), Z1
-	VMOVUPD      576(SP), Z2
-	VMOVUPD      1216(SP), Z3
-	VMOVUPD      1280(SP), Z4
-	VMOVUPD      1344(SP), Z5
+	VMOVUPD      192(BX), Z0
+	VMOVUPD      256(BX), Z1
+	VMOVUPD      320(BX), Z2
+	VMOVUPD      960(BX), Z3
+	VMOVUPD      1024(BX), Z4
+	VMOVUPD      1088(BX), Z5
 	VFMADD231PD  Z0, Z7, Z3
 	VFMADD231PD  Z1, Z8, Z4
 	VFMADD231PD  Z2, Z6, Z5
-	VMOVUPD      1024(SP), Z0
-	VMOVUPD      1088(SP), Z1
-	VMOVUPD      1152(SP), Z2
+	VMOVUPD      768(BX), Z0
+	VMOVUPD      832(BX), Z1
+	VMOVUPD      896(BX), Z2
 	VFMADD231PD  Z3, Z7, Z0
 	VFMADD231PD  Z4, Z8, Z1
 	VFMADD231PD  Z5, Z6, Z2
-	VMOVUPD      1600(SP), Z9
-	VMOVUPD      1664(SP), Z10
-	VMOVUPD      1728(SP), Z11
+	VMOVUPD      1344(BX), Z9
+	VMOVUPD      1408(BX), Z10
+	VMOVUPD      1472(BX), Z11
 	VFMADD231PD  Z0, Z7, Z9
 	VFMADD231PD  Z1, Z8, Z10
 	VFMADD231PD  Z2, Z6, Z11
-	VMOVUPD      448(SP), Z12
-	VMOVUPD      512(SP), Z13
-	VMOVUPD      576(SP), Z14
+	VMOVUPD      192(BX), Z12
+	VMOVUPD      256(BX), Z13
+	VMOVUPD      320(BX), Z14
 	VFMADD231PD  Z12, Z7, Z3
 	VFMADD231PD  Z13, Z8, Z4
 	VFMADD231PD  Z14, Z6, Z5
 	VFMADD231PD  Z3, Z7, Z0
 	VFMADD231PD  Z4, Z8, Z1
 	VFMADD231PD  Z5, Z6, Z2
-	VMOVUPD      448(SP), Z12
-	VMOVUPD      512(SP), Z13
-	VMOVUPD      576(SP), Z14
+	VMOVUPD      192(BX), Z12
+	VMOVUPD      256(BX), Z13
+	VMOVUPD      320(BX), Z14
 	VFMADD231PD  Z12, Z7, Z3
 	VFMADD231PD  Z13, Z8, Z4
 	VFMADD231PD  Z14, Z6, Z5
@@ -1567,39 +1820,39 @@ quick2:
 	VSUBPD       Z12, Z7, Z7
 	VSUBPD       Z13, Z8, Z8
 	VSUBPD       Z14, Z6, Z6
-	VMOVUPD      448(SP), Z0
-	VMOVUPD      512(SP), Z1
-	VMOVUPD      576(SP), Z2
-	VMOVUPD      1216(SP), Z3
-	VMOVUPD      1280(SP), Z4
-	VMOVUPD      1344(SP), Z5
+	VMOVUPD      192(BX), Z0
+	VMOVUPD      256(BX), Z1
+	VMOVUPD      320(BX), Z2
+	VMOVUPD      960(BX), Z3
+	VMOVUPD      1024(BX), Z4
+	VMOVUPD      1088(BX), Z5
 	VFMADD231PD  Z0, Z7, Z3
 	VFMADD231PD  Z1, Z8, Z4
 	VFMADD231PD  Z2, Z6, Z5
-	VMOVUPD      1024(SP), Z0
-	VMOVUPD      1088(SP), Z1
-	VMOVUPD      1152(SP), Z2
+	VMOVUPD      768(BX), Z0
+	VMOVUPD      832(BX), Z1
+	VMOVUPD      896(BX), Z2
 	VFMADD231PD  Z3, Z7, Z0
 	VFMADD231PD  Z4, Z8, Z1
 	VFMADD231PD  Z5, Z6, Z2
-	VMOVUPD      1600(SP), Z9
-	VMOVUPD      1664(SP), Z10
-	VMOVUPD      1728(SP), Z11
+	VMOVUPD      1344(BX), Z9
+	VMOVUPD      1408(BX), Z10
+	VMOVUPD      1472(BX), Z11
 	VFMADD231PD  Z0, Z7, Z9
 	VFMADD231PD  Z1, Z8, Z10
 	VFMADD231PD  Z2, Z6, Z11
-	VMOVUPD      448(SP), Z12
-	VMOVUPD      512(SP), Z13
-	VMOVUPD      576(SP), Z14
+	VMOVUPD      192(BX), Z12
+	VMOVUPD      256(BX), Z13
+	VMOVUPD      320(BX), Z14
 	VFMADD231PD  Z12, Z7, Z3
 	VFMADD231PD  Z13, Z8, Z4
 	VFMADD231PD  Z14, Z6, Z5
 	VFMADD231PD  Z3, Z7, Z0
 	VFMADD231PD  Z4, Z8, Z1
 	VFMADD231PD  Z5, Z6, Z2
-	VMOVUPD      448(SP), Z12
-	VMOVUPD      512(SP), Z13
-	VMOVUPD      576(SP), Z14
+	VMOVUPD      192(BX), Z12
+	VMOVUPD      256(BX), Z13
+	VMOVUPD      320(BX), Z14
 	VFMADD231PD  Z12, Z7, Z3
 	VFMADD231PD  Z13, Z8, Z4
 	VFMADD231PD  Z14, Z6, Z5
@@ -1618,77 +1871,98 @@ quick2:
 	VSUBPD       Z12, Z7, Z7
 	VSUBPD       Z13, Z8, Z8
 	VSUBPD       Z14, Z6, Z6
-	VMOVUPD      832(SP), Z0
-	VMOVUPD      896(SP), Z1
-	VMOVUPD      960(SP), Z2
+	VMOVUPD      576(BX), Z0
+	VMOVUPD      640(BX), Z1
+	VMOVUPD      704(BX), Z2
 	VBROADCASTSD constants<>+0(SB), Z3
 	VCMPPD       $0x00, Z3, Z0, K1
 	VCMPPD       $0x00, Z3, Z1, K2
 	VCMPPD       $0x00, Z3, Z2, K3
-	VMOVUPD      1408(SP), Z0
-	VMOVUPD      1472(SP), Z1
-	VMOVUPD      1536(SP), Z2
+	VMOVUPD      1152(BX), Z0
+	VMOVUPD      1216(BX), Z1
+	VMOVUPD      1280(BX), Z2
 	VADDPD       Z0, Z7, Z7
 	VADDPD       Z1, Z8, Z8
 	VADDPD       Z2, Z6, Z6
-	VMOVUPD      640(SP), Z0
-	VMOVUPD      704(SP), Z1
-	VMOVUPD      768(SP), Z2
+	VMOVUPD      384(BX), Z0
+	VMOVUPD      448(BX), Z1
+	VMOVUPD      512(BX), Z2
 	VBLENDMPD    Z0, Z7, K1, Z7
 	VBLENDMPD    Z1, Z8, K2, Z8
 	VBLENDMPD    Z2, Z6, K3, Z6
-	VMOVUPD      Z7, (AX)(DI*8)
-	VMOVUPD      Z8, 64(AX)(DI*8)
-	VMOVUPD      Z6, 128(AX)(DI*8)
-	ADDQ         $+24, DI
-	CMPQ         DI, R8
+	VMOVUPD      Z7, (AX)(R9*8)
+	VMOVUPD      Z8, 64(AX)(R9*8)
+	VMOVUPD      Z6, 128(AX)(R9*8)
+	ADDQ         $+24, R9
+	CMPQ         R9, R10
 	JLE          quick2
 
 careful3:
-	CMPQ         DI, SI
+	CMPQ         R9, R8
 	JGE          done4
 	VMOVUPD      constants<>+0(SB), Z0
-	MOVQ         SI, R9
-	SUBQ         DI, R9
-	VMOVQ        R9, X1
+	MOVQ         R8, R11
+	SUBQ         R9, R11
+	VMOVQ        R11, X1
 	VPBROADCASTQ X1, Z1
 	VPCMPGTQ     Z0, Z1, K1
-	VPMOVZXDQ.Z  (DX)(DI*4), K1, Z0
-	VMOVUPD      (SP), Z1
-	VPMINUD      Z1, Z0, Z0
-	VPSLLQ       $0x05, Z0, Z0
-	VMOVUPD      Z0, 1792(SP)
-	MOVQ         1792(SP), R9
-	VMOVUPD      (CX)(R9*1), X0
-	VMOVUPD      16(CX)(R9*1), X1
-	MOVQ         1808(SP), R9
-	VINSERTF64X2 $0x01, (CX)(R9*1), Z0, Z0
-	VINSERTF64X2 $0x01, 16(CX)(R9*1), Z1, Z1
-	MOVQ         1824(SP), R9
-	VINSERTF64X2 $0x02, (CX)(R9*1), Z0, Z0
-	VINSERTF64X2 $0x02, 16(CX)(R9*1), Z1, Z1
-	MOVQ         1840(SP), R9
-	VINSERTF64X2 $0x03, (CX)(R9*1), Z0, Z0
-	VINSERTF64X2 $0x03, 16(CX)(R9*1), Z1, Z1
-	MOVQ         1800(SP), R9
-	VMOVUPD      (CX)(R9*1), X2
-	VMOVUPD      16(CX)(R9*1), X3
-	MOVQ         1816(SP), R9
-	VINSERTF64X2 $0x01, (CX)(R9*1), Z2, Z2
-	VINSERTF64X2 $0x01, 16(CX)(R9*1), Z3, Z3
-	MOVQ         1832(SP), R9
-	VINSERTF64X2 $0x02, (CX)(R9*1), Z2, Z2
-	VINSERTF64X2 $0x02, 16(CX)(R9*1), Z3, Z3
-	MOVQ         1848(SP), R9
-	VINSERTF64X2 $0x03, (CX)(R9*1), Z2, Z2
-	VINSERTF64X2 $0x03, 16(CX)(R9*1), Z3, Z3
+	VPMOVZXDQ.Z  (SI)(R9*4), K1, Z0
+	VMOVUPD      Z0, 1536(BX)
+	MOVL         1536(BX), R11
+	CMPQ         R11, DX
+	CMOVQHI      DX, R11
+	SHLQ         $0x05, R11
+	VMOVUPD      (CX)(R11*1), X0
+	VMOVUPD      16(CX)(R11*1), X1
+	MOVL         1552(BX), R11
+	CMPQ         R11, DX
+	CMOVQHI      DX, R11
+	SHLQ         $0x05, R11
+	VINSERTF64X2 $0x01, (CX)(R11*1), Z0, Z0
+	VINSERTF64X2 $0x01, 16(CX)(R11*1), Z1, Z1
+	MOVL         1568(BX), R11
+	CMPQ         R11, DX
+	CMOVQHI      DX, R11
+	SHLQ         $0x05, R11
+	VINSERTF64X2 $0x02, (CX)(R11*1), Z0, Z0
+	VINSERTF64X2 $0x02, 16(CX)(R11*1), Z1, Z1
+	MOVL         1584(BX), R11
+	CMPQ         R11, DX
+	CMOVQHI      DX, R11
+	SHLQ         $0x05, R11
+	VINSERTF64X2 $0x03, (CX)(R11*1), Z0, Z0
+	VINSERTF64X2 $0x03, 16(CX)(R11*1), Z1, Z1
+	MOVL         1544(BX), R11
+	CMPQ         R11, DX
+	CMOVQHI      DX, R11
+	SHLQ         $0x05, R11
+	VMOVUPD      (CX)(R11*1), X2
+	VMOVUPD      16(CX)(R11*1), X3
+	MOVL         1560(BX), R11
+	CMPQ         R11, DX
+	CMOVQHI      DX, R11
+	SHLQ         $0x05, R11
+	VINSERTF64X2 $0x01, (CX)(R11*1), Z2, Z2
+	VINSERTF64X2 $0x01, 16(CX)(R11*1), Z3, Z3
+	MOVL         1576(BX), R11
+	CMPQ         R11, DX
+	CMOVQHI      DX, R11
+	SHLQ         $0x05, R11
+	VINSERTF64X2 $0x02, (CX)(R11*1), Z2, Z2
+	VINSERTF64X2 $0x02, 16(CX)(R11*1), Z3, Z3
+	MOVL         1592(BX), R11
+	CMPQ         R11, DX
+	CMOVQHI      DX, R11
+	SHLQ         $0x05, R11
+	VINSERTF64X2 $0x03, (CX)(R11*1), Z2, Z2
+	VINSERTF64X2 $0x03, 16(CX)(R11*1), Z3, Z3
 	VUNPCKLPD    Z2, Z0, Z4
 	VUNPCKHPD    Z2, Z0, Z0
 	VUNPCKLPD    Z3, Z1, Z2
 	VUNPCKHPD    Z3, Z1, Z1
-	VMOVUPD.Z    (BX)(DI*8), K1, Z3
+	VMOVUPD.Z    (DI)(R9*8), K1, Z3
 	VSUBPD       Z4, Z3, Z3
-	VMOVUPD      Z3, 1856(SP)
+	VMOVUPD      Z3, 1600(BX)
 	VADDPD       Z2, Z0, Z3
 	VADDPD       Z1, Z3, Z3
 	VBROADCASTSD constants<>+72(SB), Z4
@@ -1696,50 +1970,50 @@ careful3:
 	VMULPD       Z4, Z0, Z0
 	VMULPD       Z4, Z2, Z2
 	VMULPD       Z4, Z1, Z1
-	VMOVUPD      Z1, 1920(SP)
-	VMOVUPD      1856(SP), Z1
+	VMOVUPD      Z1, 1664(BX)
+	VMOVUPD      1600(BX), Z1
 	VMULPD       Z4, Z1, Z1
-	VMOVUPD      Z1, 1984(SP)
+	VMOVUPD      Z1, 1728(BX)
 	VBROADCASTSD constants<>+80(SB), Z1
 	VANDPD       Z1, Z2, Z1
-	VMOVUPD      1920(SP), Z3
+	VMOVUPD      1664(BX), Z3
 	VBROADCASTSD constants<>+80(SB), Z4
 	VANDPD       Z4, Z3, Z3
 	VADDPD       Z3, Z1, Z1
-	VMOVUPD      Z1, 2048(SP)
+	VMOVUPD      Z1, 1792(BX)
 	VBROADCASTSD constants<>+64(SB), Z1
-	VMOVUPD      1984(SP), Z3
+	VMOVUPD      1728(BX), Z3
 	VCMPPD       $0x11, Z3, Z1, K2
 	VBROADCASTSD constants<>+72(SB), Z1
 	VMOVAPD.Z    Z1, K2, Z1
-	VMOVUPD      1920(SP), Z3
+	VMOVUPD      1664(BX), Z3
 	VFMADD231PD  Z3, Z1, Z2
 	VFMADD231PD  Z2, Z1, Z0
-	VMOVUPD      1920(SP), Z3
+	VMOVUPD      1664(BX), Z3
 	VFMADD231PD  Z3, Z1, Z2
 	VFMADD231PD  Z2, Z1, Z0
 	VBROADCASTSD constants<>+88(SB), Z3
 	VMAXPD       Z0, Z3, Z3
-	VMOVUPD      Z3, 2112(SP)
-	VMOVUPD      1920(SP), Z0
+	VMOVUPD      Z3, 1856(BX)
+	VMOVUPD      1664(BX), Z0
 	VFMADD231PD  Z0, Z1, Z2
-	VMOVUPD      Z2, 2176(SP)
+	VMOVUPD      Z2, 1920(BX)
 	VBROADCASTSD constants<>+0(SB), Z0
-	VMOVUPD      1984(SP), Z2
+	VMOVUPD      1728(BX), Z2
 	VMAXPD       Z2, Z0, Z0
 	VBROADCASTSD constants<>+72(SB), Z2
 	VMINPD       Z0, Z2, Z2
 	VSUBPD       Z2, Z1, Z0
 	VBROADCASTSD constants<>+64(SB), Z2
 	VSUBPD       Z1, Z2, Z2
-	VMOVUPD      1920(SP), Z3
-	VMOVUPD      2176(SP), Z4
+	VMOVUPD      1664(BX), Z3
+	VMOVUPD      1920(BX), Z4
 	VFMADD231PD  Z3, Z2, Z4
-	VMOVUPD      Z1, 2240(SP)
+	VMOVUPD      Z1, 1984(BX)
 	VBROADCASTSD constants<>+96(SB), Z1
 	VMULPD       Z1, Z4, Z4
-	VMOVUPD      2112(SP), Z1
-	VMOVUPD      2112(SP), Z2
+	VMOVUPD      1856(BX), Z1
+	VMOVUPD      1856(BX), Z2
 	VMULPD       Z2, Z1, Z1
 	VFMADD231PD  Z4, Z0, Z1
 	VBROADCASTSD constants<>+80(SB), Z2
@@ -1747,70 +2021,70 @@ careful3:
 	VSQRTPD      Z1, Z1
 	VBROADCASTSD constants<>+104(SB), Z2
 	VMULPD       Z2, Z0, Z2
-	VMOVUPD      2112(SP), Z3
+	VMOVUPD      1856(BX), Z3
 	VADDPD       Z3, Z1, Z1
 	VDIVPD       Z1, Z2, Z2
-	VMOVUPD      Z0, 2304(SP)
-	VMOVUPD      1920(SP), Z0
-	VMOVUPD      2176(SP), Z1
+	VMOVUPD      Z0, 2048(BX)
+	VMOVUPD      1664(BX), Z0
+	VMOVUPD      1920(BX), Z1
 	VFMADD231PD  Z0, Z2, Z1
-	VMOVUPD      2112(SP), Z0
+	VMOVUPD      1856(BX), Z0
 	VFMADD231PD  Z1, Z2, Z0
-	VMOVUPD      2304(SP), Z3
+	VMOVUPD      2048(BX), Z3
 	VFMADD231PD  Z0, Z2, Z3
-	VMOVUPD      1920(SP), Z4
+	VMOVUPD      1664(BX), Z4
 	VFMADD231PD  Z4, Z2, Z1
 	VFMADD231PD  Z1, Z2, Z0
-	VMOVUPD      1920(SP), Z4
+	VMOVUPD      1664(BX), Z4
 	VFMADD231PD  Z4, Z2, Z1
 	VMULPD       Z0, Z3, Z4
 	VMULPD       Z0, Z0, Z0
 	VFNMADD231PD Z3, Z1, Z0
 	VDIVPD       Z0, Z4, Z4
 	VSUBPD       Z4, Z2, Z2
-	VMOVUPD      1920(SP), Z0
-	VMOVUPD      2176(SP), Z1
+	VMOVUPD      1664(BX), Z0
+	VMOVUPD      1920(BX), Z1
 	VFMADD231PD  Z0, Z2, Z1
-	VMOVUPD      2112(SP), Z0
+	VMOVUPD      1856(BX), Z0
 	VFMADD231PD  Z1, Z2, Z0
-	VMOVUPD      2304(SP), Z3
+	VMOVUPD      2048(BX), Z3
 	VFMADD231PD  Z0, Z2, Z3
-	VMOVUPD      1920(SP), Z4
+	VMOVUPD      1664(BX), Z4
 	VFMADD231PD  Z4, Z2, Z1
 	VFMADD231PD  Z1, Z2, Z0
-	VMOVUPD      1920(SP), Z4
+	VMOVUPD      1664(BX), Z4
 	VFMADD231PD  Z4, Z2, Z1
 	VMULPD       Z0, Z3, Z4
 	VMULPD       Z0, Z0, Z0
 	VFNMADD231PD Z3, Z1, Z0
 	VDIVPD       Z0, Z4, Z4
 	VSUBPD       Z4, Z2, Z2
-	VMOVUPD      1920(SP), Z0
-	VMOVUPD      2176(SP), Z1
+	VMOVUPD      1664(BX), Z0
+	VMOVUPD      1920(BX), Z1
 	VFMADD231PD  Z0, Z2, Z1
-	VMOVUPD      2112(SP), Z0
+	VMOVUPD      1856(BX), Z0
 	VFMADD231PD  Z1, Z2, Z0
-	VMOVUPD      2304(SP), Z3
+	VMOVUPD      2048(BX), Z3
 	VFMADD231PD  Z0, Z2, Z3
-	VMOVUPD      1920(SP), Z4
+	VMOVUPD      1664(BX), Z4
 	VFMADD231PD  Z4, Z2, Z1
 	VFMADD231PD  Z1, Z2, Z0
-	VMOVUPD      1920(SP), Z4
+	VMOVUPD      1664(BX), Z4
 	VFMADD231PD  Z4, Z2, Z1
 	VMULPD       Z0, Z3, Z4
 	VMULPD       Z0, Z0, Z0
 	VFNMADD231PD Z3, Z1, Z0
 	VDIVPD       Z0, Z4, Z4
 	VSUBPD       Z4, Z2, Z2
-	VMOVUPD      2048(SP), Z0
+	VMOVUPD      1792(BX), Z0
 	VBROADCASTSD constants<>+0(SB), Z1
 	VCMPPD       $0x00, Z1, Z0, K2
-	VMOVUPD      2240(SP), Z0
+	VMOVUPD      1984(BX), Z0
 	VADDPD       Z0, Z2, Z2
-	VMOVUPD      1984(SP), Z0
+	VMOVUPD      1728(BX), Z0
 	VBLENDMPD    Z0, Z2, K2, Z2
-	VMOVUPD      Z2, K1, (AX)(DI*8)
-	ADDQ         $+8, DI
+	VMOVUPD      Z2, K1, (AX)(R9*8)
+	ADDQ         $+8, R9
 	JMP          each1
 
 done4:

@@ -367,120 +367,143 @@ done4:
 	RET
 
 // func gather4AVX2(a []float64, b []float64, c []float64, d []float64, rows [][4]float64, index []int32)
-// Requires: AVX, AVX2
-TEXT ·gather4AVX2(SB), $128-144
-	MOVQ         a_base+0(FP), AX
-	MOVQ         b_base+24(FP), CX
-	MOVQ         c_base+48(FP), DX
-	MOVQ         d_base+72(FP), BX
-	MOVQ         rows_base+96(FP), SI
-	MOVQ         rows_len+104(FP), DI
-	ADDQ         $-1, DI
-	VMOVQ        DI, X0
-	VPBROADCASTQ X0, Y0
-	VMOVUPD      Y0, (SP)
-	MOVQ         index_base+120(FP), DI
-	MOVQ         index_len+128(FP), R8
-	MOVQ         $+0, R9
-	MOVQ         R8, R10
-	ADDQ         $-8, R10
+// Requires: AVX, AVX2, CMOV
+TEXT ·gather4AVX2(SB), $96-144
+	LEAQ 63(SP), R8
+	ANDQ $-64, R8
+	MOVQ a_base+0(FP), AX
+	MOVQ b_base+24(FP), CX
+	MOVQ c_base+48(FP), DX
+	MOVQ d_base+72(FP), BX
+	MOVQ rows_base+96(FP), SI
+	MOVQ rows_len+104(FP), DI
+	ADDQ $-1, DI
+	MOVQ index_base+120(FP), R9
+	MOVQ index_len+128(FP), R10
+	MOVQ $+0, R11
+	MOVQ R10, R12
+	ADDQ $-8, R12
 
 each1:
-	CMPQ R9, R10
+	CMPQ R11, R12
 	JGT  careful3
 
 quick2:
-	VPMOVZXDQ   (DI)(R9*4), Y0
-	VPMOVZXDQ   16(DI)(R9*4), Y1
-	VMOVUPD     (SP), Y2
-	VPMINUD     Y2, Y0, Y0
-	VPMINUD     Y2, Y1, Y1
-	VPSLLQ      $0x05, Y0, Y0
-	VPSLLQ      $0x05, Y1, Y1
-	VMOVUPD     Y0, 32(SP)
-	VMOVUPD     Y1, 64(SP)
-	MOVQ        32(SP), R11
-	VMOVUPD     (SI)(R11*1), X0
-	VMOVUPD     16(SI)(R11*1), X1
-	MOVQ        48(SP), R11
-	VINSERTF128 $0x01, (SI)(R11*1), Y0, Y0
-	VINSERTF128 $0x01, 16(SI)(R11*1), Y1, Y1
-	MOVQ        40(SP), R11
-	VMOVUPD     (SI)(R11*1), X2
-	VMOVUPD     16(SI)(R11*1), X3
-	MOVQ        56(SP), R11
-	VINSERTF128 $0x01, (SI)(R11*1), Y2, Y2
-	VINSERTF128 $0x01, 16(SI)(R11*1), Y3, Y3
+	MOVL        (R9)(R11*4), R13
+	CMPQ        R13, DI
+	CMOVQHI     DI, R13
+	SHLQ        $0x05, R13
+	VMOVUPD     (SI)(R13*1), X0
+	VMOVUPD     16(SI)(R13*1), X1
+	MOVL        8(R9)(R11*4), R13
+	CMPQ        R13, DI
+	CMOVQHI     DI, R13
+	SHLQ        $0x05, R13
+	VINSERTF128 $0x01, (SI)(R13*1), Y0, Y0
+	VINSERTF128 $0x01, 16(SI)(R13*1), Y1, Y1
+	MOVL        4(R9)(R11*4), R13
+	CMPQ        R13, DI
+	CMOVQHI     DI, R13
+	SHLQ        $0x05, R13
+	VMOVUPD     (SI)(R13*1), X2
+	VMOVUPD     16(SI)(R13*1), X3
+	MOVL        12(R9)(R11*4), R13
+	CMPQ        R13, DI
+	CMOVQHI     DI, R13
+	SHLQ        $0x05, R13
+	VINSERTF128 $0x01, (SI)(R13*1), Y2, Y2
+	VINSERTF128 $0x01, 16(SI)(R13*1), Y3, Y3
 	VUNPCKLPD   Y2, Y0, Y4
 	VUNPCKHPD   Y2, Y0, Y0
 	VUNPCKLPD   Y3, Y1, Y2
 	VUNPCKHPD   Y3, Y1, Y1
-	MOVQ        64(SP), R11
-	VMOVUPD     (SI)(R11*1), X3
-	VMOVUPD     16(SI)(R11*1), X5
-	MOVQ        80(SP), R11
-	VINSERTF128 $0x01, (SI)(R11*1), Y3, Y3
-	VINSERTF128 $0x01, 16(SI)(R11*1), Y5, Y5
-	MOVQ        72(SP), R11
-	VMOVUPD     (SI)(R11*1), X6
-	VMOVUPD     16(SI)(R11*1), X7
-	MOVQ        88(SP), R11
-	VINSERTF128 $0x01, (SI)(R11*1), Y6, Y6
-	VINSERTF128 $0x01, 16(SI)(R11*1), Y7, Y7
+	MOVL        16(R9)(R11*4), R13
+	CMPQ        R13, DI
+	CMOVQHI     DI, R13
+	SHLQ        $0x05, R13
+	VMOVUPD     (SI)(R13*1), X3
+	VMOVUPD     16(SI)(R13*1), X5
+	MOVL        24(R9)(R11*4), R13
+	CMPQ        R13, DI
+	CMOVQHI     DI, R13
+	SHLQ        $0x05, R13
+	VINSERTF128 $0x01, (SI)(R13*1), Y3, Y3
+	VINSERTF128 $0x01, 16(SI)(R13*1), Y5, Y5
+	MOVL        20(R9)(R11*4), R13
+	CMPQ        R13, DI
+	CMOVQHI     DI, R13
+	SHLQ        $0x05, R13
+	VMOVUPD     (SI)(R13*1), X6
+	VMOVUPD     16(SI)(R13*1), X7
+	MOVL        28(R9)(R11*4), R13
+	CMPQ        R13, DI
+	CMOVQHI     DI, R13
+	SHLQ        $0x05, R13
+	VINSERTF128 $0x01, (SI)(R13*1), Y6, Y6
+	VINSERTF128 $0x01, 16(SI)(R13*1), Y7, Y7
 	VUNPCKLPD   Y6, Y3, Y8
 	VUNPCKHPD   Y6, Y3, Y3
 	VUNPCKLPD   Y7, Y5, Y6
 	VUNPCKHPD   Y7, Y5, Y5
-	VMOVUPD     Y4, (AX)(R9*8)
-	VMOVUPD     Y8, 32(AX)(R9*8)
-	VMOVUPD     Y0, (CX)(R9*8)
-	VMOVUPD     Y3, 32(CX)(R9*8)
-	VMOVUPD     Y2, (DX)(R9*8)
-	VMOVUPD     Y6, 32(DX)(R9*8)
-	VMOVUPD     Y1, (BX)(R9*8)
-	VMOVUPD     Y5, 32(BX)(R9*8)
-	ADDQ        $+8, R9
-	CMPQ        R9, R10
+	VMOVUPD     Y4, (AX)(R11*8)
+	VMOVUPD     Y8, 32(AX)(R11*8)
+	VMOVUPD     Y0, (CX)(R11*8)
+	VMOVUPD     Y3, 32(CX)(R11*8)
+	VMOVUPD     Y2, (DX)(R11*8)
+	VMOVUPD     Y6, 32(DX)(R11*8)
+	VMOVUPD     Y1, (BX)(R11*8)
+	VMOVUPD     Y5, 32(BX)(R11*8)
+	ADDQ        $+8, R11
+	CMPQ        R11, R12
 	JLE         quick2
 
 careful3:
-	CMPQ         R9, R8
+	CMPQ         R11, R10
 	JGE          done4
 	VMOVUPD      constants<>+0(SB), Y0
-	MOVQ         R8, R11
-	SUBQ         R9, R11
-	VMOVQ        R11, X1
+	MOVQ         R10, R13
+	SUBQ         R11, R13
+	VMOVQ        R13, X1
 	VPBROADCASTQ X1, Y1
 	VPCMPGTQ     Y0, Y1, Y1
 	VPSHUFD      $0x08, Y1, Y0
 	VPERMQ       $0x08, Y0, Y0
-	VMASKMOVPS   (DI)(R9*4), X0, X0
+	VMASKMOVPS   (R9)(R11*4), X0, X0
 	VPMOVZXDQ    X0, Y0
-	VMOVUPD      (SP), Y2
-	VPMINUD      Y2, Y0, Y0
-	VPSLLQ       $0x05, Y0, Y0
-	VMOVUPD      Y0, 96(SP)
-	MOVQ         96(SP), R11
-	VMOVUPD      (SI)(R11*1), X0
-	VMOVUPD      16(SI)(R11*1), X2
-	MOVQ         112(SP), R11
-	VINSERTF128  $0x01, (SI)(R11*1), Y0, Y0
-	VINSERTF128  $0x01, 16(SI)(R11*1), Y2, Y2
-	MOVQ         104(SP), R11
-	VMOVUPD      (SI)(R11*1), X3
-	VMOVUPD      16(SI)(R11*1), X4
-	MOVQ         120(SP), R11
-	VINSERTF128  $0x01, (SI)(R11*1), Y3, Y3
-	VINSERTF128  $0x01, 16(SI)(R11*1), Y4, Y4
+	VMOVUPD      Y0, (R8)
+	MOVL         (R8), R13
+	CMPQ         R13, DI
+	CMOVQHI      DI, R13
+	SHLQ         $0x05, R13
+	VMOVUPD      (SI)(R13*1), X0
+	VMOVUPD      16(SI)(R13*1), X2
+	MOVL         16(R8), R13
+	CMPQ         R13, DI
+	CMOVQHI      DI, R13
+	SHLQ         $0x05, R13
+	VINSERTF128  $0x01, (SI)(R13*1), Y0, Y0
+	VINSERTF128  $0x01, 16(SI)(R13*1), Y2, Y2
+	MOVL         8(R8), R13
+	CMPQ         R13, DI
+	CMOVQHI      DI, R13
+	SHLQ         $0x05, R13
+	VMOVUPD      (SI)(R13*1), X3
+	VMOVUPD      16(SI)(R13*1), X4
+	MOVL         24(R8), R13
+	CMPQ         R13, DI
+	CMOVQHI      DI, R13
+	SHLQ         $0x05, R13
+	VINSERTF128  $0x01, (SI)(R13*1), Y3, Y3
+	VINSERTF128  $0x01, 16(SI)(R13*1), Y4, Y4
 	VUNPCKLPD    Y3, Y0, Y5
 	VUNPCKHPD    Y3, Y0, Y0
 	VUNPCKLPD    Y4, Y2, Y3
 	VUNPCKHPD    Y4, Y2, Y2
-	VMASKMOVPD   Y5, Y1, (AX)(R9*8)
-	VMASKMOVPD   Y0, Y1, (CX)(R9*8)
-	VMASKMOVPD   Y3, Y1, (DX)(R9*8)
-	VMASKMOVPD   Y2, Y1, (BX)(R9*8)
-	ADDQ         $+4, R9
+	VMASKMOVPD   Y5, Y1, (AX)(R11*8)
+	VMASKMOVPD   Y0, Y1, (CX)(R11*8)
+	VMASKMOVPD   Y3, Y1, (DX)(R11*8)
+	VMASKMOVPD   Y2, Y1, (BX)(R11*8)
+	ADDQ         $+4, R11
 	JMP          each1
 
 done4:
@@ -488,153 +511,212 @@ done4:
 	RET
 
 // func gather4AVX512(a []float64, b []float64, c []float64, d []float64, rows [][4]float64, index []int32)
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·gather4AVX512(SB), $256-144
-	MOVQ         a_base+0(FP), AX
-	MOVQ         b_base+24(FP), CX
-	MOVQ         c_base+48(FP), DX
-	MOVQ         d_base+72(FP), BX
-	MOVQ         rows_base+96(FP), SI
-	MOVQ         rows_len+104(FP), DI
-	ADDQ         $-1, DI
-	VMOVQ        DI, X0
-	VPBROADCASTQ X0, Z0
-	VMOVUPD      Z0, (SP)
-	MOVQ         index_base+120(FP), DI
-	MOVQ         index_len+128(FP), R8
-	MOVQ         $+0, R9
-	MOVQ         R8, R10
-	ADDQ         $-16, R10
+// Requires: AVX, AVX512DQ, AVX512F, CMOV
+TEXT ·gather4AVX512(SB), $128-144
+	LEAQ 63(SP), R8
+	ANDQ $-64, R8
+	MOVQ a_base+0(FP), AX
+	MOVQ b_base+24(FP), CX
+	MOVQ c_base+48(FP), DX
+	MOVQ d_base+72(FP), BX
+	MOVQ rows_base+96(FP), SI
+	MOVQ rows_len+104(FP), DI
+	ADDQ $-1, DI
+	MOVQ index_base+120(FP), R9
+	MOVQ index_len+128(FP), R10
+	MOVQ $+0, R11
+	MOVQ R10, R12
+	ADDQ $-16, R12
 
 each1:
-	CMPQ R9, R10
+	CMPQ R11, R12
 	JGT  careful3
 
 quick2:
-	VPMOVZXDQ    (DI)(R9*4), Z0
-	VPMOVZXDQ    32(DI)(R9*4), Z1
-	VMOVUPD      (SP), Z2
-	VPMINUD      Z2, Z0, Z0
-	VPMINUD      Z2, Z1, Z1
-	VPSLLQ       $0x05, Z0, Z0
-	VPSLLQ       $0x05, Z1, Z1
-	VMOVUPD      Z0, 64(SP)
-	VMOVUPD      Z1, 128(SP)
-	MOVQ         64(SP), R11
-	VMOVUPD      (SI)(R11*1), X0
-	VMOVUPD      16(SI)(R11*1), X1
-	MOVQ         80(SP), R11
-	VINSERTF64X2 $0x01, (SI)(R11*1), Z0, Z0
-	VINSERTF64X2 $0x01, 16(SI)(R11*1), Z1, Z1
-	MOVQ         96(SP), R11
-	VINSERTF64X2 $0x02, (SI)(R11*1), Z0, Z0
-	VINSERTF64X2 $0x02, 16(SI)(R11*1), Z1, Z1
-	MOVQ         112(SP), R11
-	VINSERTF64X2 $0x03, (SI)(R11*1), Z0, Z0
-	VINSERTF64X2 $0x03, 16(SI)(R11*1), Z1, Z1
-	MOVQ         72(SP), R11
-	VMOVUPD      (SI)(R11*1), X2
-	VMOVUPD      16(SI)(R11*1), X3
-	MOVQ         88(SP), R11
-	VINSERTF64X2 $0x01, (SI)(R11*1), Z2, Z2
-	VINSERTF64X2 $0x01, 16(SI)(R11*1), Z3, Z3
-	MOVQ         104(SP), R11
-	VINSERTF64X2 $0x02, (SI)(R11*1), Z2, Z2
-	VINSERTF64X2 $0x02, 16(SI)(R11*1), Z3, Z3
-	MOVQ         120(SP), R11
-	VINSERTF64X2 $0x03, (SI)(R11*1), Z2, Z2
-	VINSERTF64X2 $0x03, 16(SI)(R11*1), Z3, Z3
+	MOVL         (R9)(R11*4), R13
+	CMPQ         R13, DI
+	CMOVQHI      DI, R13
+	SHLQ         $0x05, R13
+	VMOVUPD      (SI)(R13*1), X0
+	VMOVUPD      16(SI)(R13*1), X1
+	MOVL         8(R9)(R11*4), R13
+	CMPQ         R13, DI
+	CMOVQHI      DI, R13
+	SHLQ         $0x05, R13
+	VINSERTF64X2 $0x01, (SI)(R13*1), Z0, Z0
+	VINSERTF64X2 $0x01, 16(SI)(R13*1), Z1, Z1
+	MOVL         16(R9)(R11*4), R13
+	CMPQ         R13, DI
+	CMOVQHI      DI, R13
+	SHLQ         $0x05, R13
+	VINSERTF64X2 $0x02, (SI)(R13*1), Z0, Z0
+	VINSERTF64X2 $0x02, 16(SI)(R13*1), Z1, Z1
+	MOVL         24(R9)(R11*4), R13
+	CMPQ         R13, DI
+	CMOVQHI      DI, R13
+	SHLQ         $0x05, R13
+	VINSERTF64X2 $0x03, (SI)(R13*1), Z0, Z0
+	VINSERTF64X2 $0x03, 16(SI)(R13*1), Z1, Z1
+	MOVL         4(R9)(R11*4), R13
+	CMPQ         R13, DI
+	CMOVQHI      DI, R13
+	SHLQ         $0x05, R13
+	VMOVUPD      (SI)(R13*1), X2
+	VMOVUPD      16(SI)(R13*1), X3
+	MOVL         12(R9)(R11*4), R13
+	CMPQ         R13, DI
+	CMOVQHI      DI, R13
+	SHLQ         $0x05, R13
+	VINSERTF64X2 $0x01, (SI)(R13*1), Z2, Z2
+	VINSERTF64X2 $0x01, 16(SI)(R13*1), Z3, Z3
+	MOVL         20(R9)(R11*4), R13
+	CMPQ         R13, DI
+	CMOVQHI      DI, R13
+	SHLQ         $0x05, R13
+	VINSERTF64X2 $0x02, (SI)(R13*1), Z2, Z2
+	VINSERTF64X2 $0x02, 16(SI)(R13*1), Z3, Z3
+	MOVL         28(R9)(R11*4), R13
+	CMPQ         R13, DI
+	CMOVQHI      DI, R13
+	SHLQ         $0x05, R13
+	VINSERTF64X2 $0x03, (SI)(R13*1), Z2, Z2
+	VINSERTF64X2 $0x03, 16(SI)(R13*1), Z3, Z3
 	VUNPCKLPD    Z2, Z0, Z4
 	VUNPCKHPD    Z2, Z0, Z0
 	VUNPCKLPD    Z3, Z1, Z2
 	VUNPCKHPD    Z3, Z1, Z1
-	MOVQ         128(SP), R11
-	VMOVUPD      (SI)(R11*1), X3
-	VMOVUPD      16(SI)(R11*1), X5
-	MOVQ         144(SP), R11
-	VINSERTF64X2 $0x01, (SI)(R11*1), Z3, Z3
-	VINSERTF64X2 $0x01, 16(SI)(R11*1), Z5, Z5
-	MOVQ         160(SP), R11
-	VINSERTF64X2 $0x02, (SI)(R11*1), Z3, Z3
-	VINSERTF64X2 $0x02, 16(SI)(R11*1), Z5, Z5
-	MOVQ         176(SP), R11
-	VINSERTF64X2 $0x03, (SI)(R11*1), Z3, Z3
-	VINSERTF64X2 $0x03, 16(SI)(R11*1), Z5, Z5
-	MOVQ         136(SP), R11
-	VMOVUPD      (SI)(R11*1), X6
-	VMOVUPD      16(SI)(R11*1), X7
-	MOVQ         152(SP), R11
-	VINSERTF64X2 $0x01, (SI)(R11*1), Z6, Z6
-	VINSERTF64X2 $0x01, 16(SI)(R11*1), Z7, Z7
-	MOVQ         168(SP), R11
-	VINSERTF64X2 $0x02, (SI)(R11*1), Z6, Z6
-	VINSERTF64X2 $0x02, 16(SI)(R11*1), Z7, Z7
-	MOVQ         184(SP), R11
-	VINSERTF64X2 $0x03, (SI)(R11*1), Z6, Z6
-	VINSERTF64X2 $0x03, 16(SI)(R11*1), Z7, Z7
+	MOVL         32(R9)(R11*4), R13
+	CMPQ         R13, DI
+	CMOVQHI      DI, R13
+	SHLQ         $0x05, R13
+	VMOVUPD      (SI)(R13*1), X3
+	VMOVUPD      16(SI)(R13*1), X5
+	MOVL         40(R9)(R11*4), R13
+	CMPQ         R13, DI
+	CMOVQHI      DI, R13
+	SHLQ         $0x05, R13
+	VINSERTF64X2 $0x01, (SI)(R13*1), Z3, Z3
+	VINSERTF64X2 $0x01, 16(SI)(R13*1), Z5, Z5
+	MOVL         48(R9)(R11*4), R13
+	CMPQ         R13, DI
+	CMOVQHI      DI, R13
+	SHLQ         $0x05, R13
+	VINSERTF64X2 $0x02, (SI)(R13*1), Z3, Z3
+	VINSERTF64X2 $0x02, 16(SI)(R13*1), Z5, Z5
+	MOVL         56(R9)(R11*4), R13
+	CMPQ         R13, DI
+	CMOVQHI      DI, R13
+	SHLQ         $0x05, R13
+	VINSERTF64X2 $0x03, (SI)(R13*1), Z3, Z3
+	VINSERTF64X2 $0x03, 16(SI)(R13*1), Z5, Z5
+	MOVL         36(R9)(R11*4), R13
+	CMPQ         R13, DI
+	CMOVQHI      DI, R13
+	SHLQ         $0x05, R13
+	VMOVUPD      (SI)(R13*1), X6
+	VMOVUPD      16(SI)(R13*1), X7
+	MOVL         44(R9)(R11*4), R13
+	CMPQ         R13, DI
+	CMOVQHI      DI, R13
+	SHLQ         $0x05, R13
+	VINSERTF64X2 $0x01, (SI)(R13*1), Z6, Z6
+	VINSERTF64X2 $0x01, 16(SI)(R13*1), Z7, Z7
+	MOVL         52(R9)(R11*4), R13
+	CMPQ         R13, DI
+	CMOVQHI      DI, R13
+	SHLQ         $0x05, R13
+	VINSERTF64X2 $0x02, (SI)(R13*1), Z6, Z6
+	VINSERTF64X2 $0x02, 16(SI)(R13*1), Z7, Z7
+	MOVL         60(R9)(R11*4), R13
+	CMPQ         R13, DI
+	CMOVQHI      DI, R13
+	SHLQ         $0x05, R13
+	VINSERTF64X2 $0x03, (SI)(R13*1), Z6, Z6
+	VINSERTF64X2 $0x03, 16(SI)(R13*1), Z7, Z7
 	VUNPCKLPD    Z6, Z3, Z8
 	VUNPCKHPD    Z6, Z3, Z3
 	VUNPCKLPD    Z7, Z5, Z6
 	VUNPCKHPD    Z7, Z5, Z5
-	VMOVUPD      Z4, (AX)(R9*8)
-	VMOVUPD      Z8, 64(AX)(R9*8)
-	VMOVUPD      Z0, (CX)(R9*8)
-	VMOVUPD      Z3, 64(CX)(R9*8)
-	VMOVUPD      Z2, (DX)(R9*8)
-	VMOVUPD      Z6, 64(DX)(R9*8)
-	VMOVUPD      Z1, (BX)(R9*8)
-	VMOVUPD      Z5, 64(BX)(R9*8)
-	ADDQ         $+16, R9
-	CMPQ         R9, R10
+	VMOVUPD      Z4, (AX)(R11*8)
+	VMOVUPD      Z8, 64(AX)(R11*8)
+	VMOVUPD      Z0, (CX)(R11*8)
+	VMOVUPD      Z3, 64(CX)(R11*8)
+	VMOVUPD      Z2, (DX)(R11*8)
+	VMOVUPD      Z6, 64(DX)(R11*8)
+	VMOVUPD      Z1, (BX)(R11*8)
+	VMOVUPD      Z5, 64(BX)(R11*8)
+	ADDQ         $+16, R11
+	CMPQ         R11, R12
 	JLE          quick2
 
 careful3:
-	CMPQ         R9, R8
+	CMPQ         R11, R10
 	JGE          done4
 	VMOVUPD      constants<>+0(SB), Z0
-	MOVQ         R8, R11
-	SUBQ         R9, R11
-	VMOVQ        R11, X1
+	MOVQ         R10, R13
+	SUBQ         R11, R13
+	VMOVQ        R13, X1
 	VPBROADCASTQ X1, Z1
 	VPCMPGTQ     Z0, Z1, K1
-	VPMOVZXDQ.Z  (DI)(R9*4), K1, Z0
-	VMOVUPD      (SP), Z1
-	VPMINUD      Z1, Z0, Z0
-	VPSLLQ       $0x05, Z0, Z0
-	VMOVUPD      Z0, 192(SP)
-	MOVQ         192(SP), R11
-	VMOVUPD      (SI)(R11*1), X0
-	VMOVUPD      16(SI)(R11*1), X1
-	MOVQ         208(SP), R11
-	VINSERTF64X2 $0x01, (SI)(R11*1), Z0, Z0
-	VINSERTF64X2 $0x01, 16(SI)(R11*1), Z1, Z1
-	MOVQ         224(SP), R11
-	VINSERTF64X2 $0x02, (SI)(R11*1), Z0, Z0
-	VINSERTF64X2 $0x02, 16(SI)(R11*1), Z1, Z1
-	MOVQ         240(SP), R11
-	VINSERTF64X2 $0x03, (SI)(R11*1), Z0, Z0
-	VINSERTF64X2 $0x03, 16(SI)(R11*1), Z1, Z1
-	MOVQ         200(SP), R11
-	VMOVUPD      (SI)(R11*1), X2
-	VMOVUPD      16(SI)(R11*1), X3
-	MOVQ         216(SP), R11
-	VINSERTF64X2 $0x01, (SI)(R11*1), Z2, Z2
-	VINSERTF64X2 $0x01, 16(SI)(R11*1), Z3, Z3
-	MOVQ         232(SP), R11
-	VINSERTF64X2 $0x02, (SI)(R11*1), Z2, Z2
-	VINSERTF64X2 $0x02, 16(SI)(R11*1), Z3, Z3
-	MOVQ         248(SP), R11
-	VINSERTF64X2 $0x03, (SI)(R11*1), Z2, Z2
-	VINSERTF64X2 $0x03, 16(SI)(R11*1), Z3, Z3
+	VPMOVZXDQ.Z  (R9)(R11*4), K1, Z0
+	VMOVUPD      Z0, (R8)
+	MOVL         (R8), R13
+	CMPQ         R13, DI
+	CMOVQHI      DI, R13
+	SHLQ         $0x05, R13
+	VMOVUPD      (SI)(R13*1), X0
+	VMOVUPD      16(SI)(R13*1), X1
+	MOVL         16(R8), R13
+	CMPQ         R13, DI
+	CMOVQHI      DI, R13
+	SHLQ         $0x05, R13
+	VINSERTF64X2 $0x01, (SI)(R13*1), Z0, Z0
+	VINSERTF64X2 $0x01, 16(SI)(R13*1), Z1, Z1
+	MOVL         32(R8), R13
+	CMPQ         R13, DI
+	CMOVQHI      DI, R13
+	SHLQ         $0x05, R13
+	VINSERTF64X2 $0x02, (SI)(R13*1), Z0, Z0
+	VINSERTF64X2 $0x02, 16(SI)(R13*1), Z1, Z1
+	MOVL         48(R8), R13
+	CMPQ         R13, DI
+	CMOVQHI      DI, R13
+	SHLQ         $0x05, R13
+	VINSERTF64X2 $0x03, (SI)(R13*1), Z0, Z0
+	VINSERTF64X2 $0x03, 16(SI)(R13*1), Z1, Z1
+	MOVL         8(R8), R13
+	CMPQ         R13, DI
+	CMOVQHI      DI, R13
+	SHLQ         $0x05, R13
+	VMOVUPD      (SI)(R13*1), X2
+	VMOVUPD      16(SI)(R13*1), X3
+	MOVL         24(R8), R13
+	CMPQ         R13, DI
+	CMOVQHI      DI, R13
+	SHLQ         $0x05, R13
+	VINSERTF64X2 $0x01, (SI)(R13*1), Z2, Z2
+	VINSERTF64X2 $0x01, 16(SI)(R13*1), Z3, Z3
+	MOVL         40(R8), R13
+	CMPQ         R13, DI
+	CMOVQHI      DI, R13
+	SHLQ         $0x05, R13
+	VINSERTF64X2 $0x02, (SI)(R13*1), Z2, Z2
+	VINSERTF64X2 $0x02, 16(SI)(R13*1), Z3, Z3
+	MOVL         56(R8), R13
+	CMPQ         R13, DI
+	CMOVQHI      DI, R13
+	SHLQ         $0x05, R13
+	VINSERTF64X2 $0x03, (SI)(R13*1), Z2, Z2
+	VINSERTF64X2 $0x03, 16(SI)(R13*1), Z3, Z3
 	VUNPCKLPD    Z2, Z0, Z4
 	VUNPCKHPD    Z2, Z0, Z0
 	VUNPCKLPD    Z3, Z1, Z2
 	VUNPCKHPD    Z3, Z1, Z1
-	VMOVUPD      Z4, K1, (AX)(R9*8)
-	VMOVUPD      Z0, K1, (CX)(R9*8)
-	VMOVUPD      Z2, K1, (DX)(R9*8)
-	VMOVUPD      Z1, K1, (BX)(R9*8)
-	ADDQ         $+8, R9
+	VMOVUPD      Z4, K1, (AX)(R11*8)
+	VMOVUPD      Z0, K1, (CX)(R11*8)
+	VMOVUPD      Z2, K1, (DX)(R11*8)
+	VMOVUPD      Z1, K1, (BX)(R11*8)
+	ADDQ         $+8, R11
 	JMP          each1
 
 done4:

@@ -20,7 +20,7 @@ func cubic() {
 		value, pieces, index, t := simd.Slice("value"), simd.NewRows("pieces"), simd.Slice("index"), simd.Slice("t")
 		simd.Ways(2)
 		simd.Each(simd.Len("t"), func() {
-			value.Store(horner(pieces.Lookup(index.LoadIndex()), t.Load(), 0)[0])
+			value.Store(horner(pieces.Lookup(index), t.Load(), 0)[0])
 		})
 	})
 	simd.Kernel("cubicSlope", "(value, slope []float64, pieces [][4]float64, index []int32, t []float64)", func() {
@@ -28,7 +28,7 @@ func cubic() {
 		pieces, index, t := simd.NewRows("pieces"), simd.Slice("index"), simd.Slice("t")
 		simd.Ways(2)
 		simd.Each(simd.Len("t"), func() {
-			d := horner(pieces.Lookup(index.LoadIndex()), t.Load(), 1)
+			d := horner(pieces.Lookup(index), t.Load(), 1)
 			value.Store(d[0])
 			slope.Store(d[1])
 		})
@@ -36,7 +36,7 @@ func cubic() {
 	simd.Kernel("cubicRoot", "(t []float64, pieces [][4]float64, index []int32, y []float64)", func() {
 		t, pieces, index, y := simd.Slice("t"), simd.NewRows("pieces"), simd.Slice("index"), simd.Slice("y")
 		simd.Ways(3)
-		simd.Each(simd.Len("y"), func() { t.Store(cubicRoot(pieces.Lookup(index.LoadIndex()), y)) })
+		simd.Each(simd.Len("y"), func() { t.Store(cubicRoot(pieces.Lookup(index), y)) })
 	})
 }
 

@@ -29,7 +29,7 @@ func lookup() {
 		rows, index := simd.NewRows("rows"), simd.Slice("index")
 		simd.Ways(2)
 		simd.Each(simd.Len("index"), func() {
-			for j, column := range rows.Lookup(index.LoadIndex()) {
+			for j, column := range rows.Lookup(index) {
 				dst[j].Store(column)
 			}
 		})

@@ -114,8 +114,9 @@ func minusExponent(power V) V {
 func logParts(f, minusK V) V {
 	s := f.Div(f.Add(Const(2)))
 	z := s.Mul(s)
-	y := f.SubMul(s, f.SubMul(z, z.Polynomial(logSeries...)))
-	return y.SubMul(minusK, Const(ln2Low)).SubMul(minusK, Const(math.Ln2))
+	rest := f.SubMul(z, z.Polynomial(logSeries...))
+	rest = rest.MulAdd(s, minusK.Mul(Const(ln2Low)))
+	return f.SubMul(minusK, Const(math.Ln2)).Sub(rest)
 }
 
 // splitLog writes a positive normal x as 2ᵏ(1 + f).

@@ -43,6 +43,7 @@ type kernelState struct {
 	signature *gotypes.Signature
 	ways      int
 	labels    int
+	stack     operand.Mem // The next free slot, if any is in use.
 	pass      eachPass
 }
 
@@ -114,6 +115,7 @@ func Kernel(name, signature string, body func()) {
 		Asm.Function(name + target.suffix)
 		Asm.Signature(parsed)
 		body()
+		alignStack()
 		Asm.VZEROUPPER()
 		Asm.RET()
 		fmt.Fprintf(&family.amd64, "\n//go:noescape\nfunc %s%s%s\n", name, target.suffix, signature)

@@ -48,7 +48,7 @@ func (v V) Held() V {
 // being used.
 func (v V) Stashed() V {
 	v = v.Held()
-	slots := Asm.AllocLocal(8 * Lanes * len(v.regs))
+	slots := stackSlots(len(v.regs))
 	for way, r := range v.regs {
 		Asm.VMOVUPD(r, slots.Offset(8*Lanes*way))
 	}

@@ -1,0 +1,63 @@
+package simd
+
+import (
+	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+// Rows is a table of [4]float64 that each lane can look into.
+type Rows struct {
+	start Pointer
+	last  Int
+}
+
+// NewRows takes the named [][4]float64, which must not be empty.
+func NewRows(name string) Rows { return Rows{Slice(name), Len(name).Plus(-1)} }
+
+// Lookup returns the four columns of the rows that an []int32 names, at the
+// current value of [Each]. An index out of range reads the last row. Plain
+// loads and a transpose are used because they beat the gather instructions.
+func (t Rows) Lookup(index Pointer) (columns [4]V) {
+	for way := range kernel.ways {
+		indices, size := index.address(way, 4), 4
+		if kernel.pass.active != nil { // Read a copy, which has zeros past the end.
+			indices, size = stackSlots(1), 8
+			Asm.VMOVUPD(index.LoadIndex().at(0), indices)
+		}
+		even, odd := t.everyOther(indices, size), t.everyOther(indices.Offset(size), size)
+		for c := range columns {
+			dst := vector()
+			if c%2 == 0 {
+				Asm.VUNPCKLPD(odd[c/2], even[c/2], dst)
+			} else {
+				Asm.VUNPCKHPD(odd[c/2], even[c/2], dst)
+			}
+			columns[c].regs = append(columns[c].regs, dst)
+		}
+	}
+	return columns
+}
+
+// everyOther loads the rows at every other one of the indices: their front
+// halves side by side in one register, and their back halves in another.
+func (t Rows) everyOther(indices operand.Mem, size int) [2]reg.VecVirtual {
+	halves := [2]reg.VecVirtual{vector(), vector()}
+	for slot := range Lanes / 2 {
+		row := Asm.GP64()
+		Asm.MOVL(indices.Offset(2*size*slot), row.As32())
+		Asm.CMPQ(row, t.last.reg)
+		Asm.CMOVQHI(t.last.reg, row)
+		Asm.SHLQ(operand.U8(5), row)
+		for h, dst := range halves {
+			switch src := (operand.Mem{Base: t.start.base, Index: row, Scale: 1, Disp: 16 * h}); {
+			case slot == 0:
+				Asm.VMOVUPD(src, dst.AsX())
+			case wide():
+				Asm.VINSERTF64X2(operand.U8(slot), src, dst, dst)
+			default:
+				Asm.VINSERTF128(operand.U8(slot), src, dst, dst)
+			}
+		}
+	}
+	return halves
+}

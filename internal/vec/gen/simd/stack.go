@@ -1,0 +1,32 @@
+package simd
+
+import (
+	"slices"
+
+	"github.com/mmcloughlin/avo/operand"
+)
+
+// stackSlots reserves room for n vectors, none of which straddles a cache line.
+func stackSlots(n int) operand.Mem {
+	if kernel.stack.Base == nil {
+		kernel.stack.Base = Asm.GP64()
+	}
+	slots := kernel.stack
+	kernel.stack = slots.Offset(8 * Lanes * n)
+	return slots
+}
+
+// alignStack starts the finished function with the code that finds its slots.
+// Go aligns a frame to only eight bytes.
+func alignStack() {
+	if kernel.stack.Base == nil {
+		return
+	}
+	const line = 64
+	Asm.LEAQ(Asm.AllocLocal(kernel.stack.Disp+line).Offset(line-1), kernel.stack.Base)
+	Asm.ANDQ(operand.I32(-line), kernel.stack.Base)
+	file, _ := Asm.Result() // Generate reports any error.
+	fn := file.Functions()[len(file.Functions())-1]
+	body := len(fn.Nodes) - 2
+	fn.Nodes = slices.Concat(fn.Nodes[body:], fn.Nodes[:body])
+}
