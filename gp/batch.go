@@ -1,0 +1,102 @@
+package gp
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/anamorph/anamorph/internal/near"
+	"github.com/anamorph/anamorph/internal/vec"
+)
+
+// A process is a covariance laid over samples, ready for batches to draw on.
+type process struct {
+	Covariance
+	metrics []matrix
+	// tables holds, for each structure and each position in the index, the
+	// sample's three coordinates in the metric and its residual. Blanks follow:
+	// samples so remote that they are independent of all others. They fill up
+	// neighbourhoods that are short.
+	tables [][][4]float64
+}
+
+// newProcess takes the samples' latent values, and reuses the memory of old
+// unless that is nil.
+func newProcess(old *process, ix index, c Covariance, z []float64, blanks int) *process {
+	p, n := &process{Covariance: c, tables: make([][][4]float64, len(c.Structures))}, len(z)
+	if old != nil {
+		copy(p.tables, old.tables)
+	}
+	for k, s := range c.Structures {
+		metric, table := s.metric(ix.dim), slices.Grow(p.tables[k][:0], n+blanks)
+		for _, i := range ix.tree.Order() {
+			h := metric.apply(ix.points[i])
+			table = append(table, [4]float64{h[0], h[1], h[2], z[i] - c.Mean.value})
+		}
+		for i := range blanks {
+			table = append(table, [4]float64{1e30 * float64(i+1)})
+		}
+		p.metrics, p.tables[k] = append(p.metrics, metric), table
+	}
+	return p
+}
+
+// A batch is the working memory for one neighbourhood in each vector lane.
+type batch struct {
+	size     int // the samples in a neighbourhood, a multiple of 4
+	coords   [maxStructures][3][]vec.Lanes
+	residual []vec.Lanes
+	// parts holds each structure's covariances, except that the first becomes
+	// the Cholesky factor of the whole. slopes holds their derivatives in h².
+	parts, slopes [maxStructures][]vec.Lanes
+	vectors       []vec.Lanes
+	members       []int32
+	search        near.Searcher
+}
+
+var batches = sync.Pool{New: func() any { return new(batch) }}
+
+// borrowBatch returns a batch with room for some vectors, to be put back in
+// the pool.
+func borrowBatch(size, vectors int) *batch {
+	b := batches.Get().(*batch)
+	b.size = size
+	resize(&b.vectors, vectors*size)
+	return b
+}
+
+func resize(x *[]vec.Lanes, n int) []vec.Lanes {
+	*x = slices.Grow((*x)[:0], n)[:n]
+	return *x
+}
+
+func (b *batch) vector(i int) []vec.Lanes { return b.vectors[i*b.size:][:b.size] }
+
+// factorize gathers the samples at members, which lists positions lane by lane,
+// and returns the Cholesky factor of their covariance.
+func (b *batch) factorize(p *process, members []int32, withSlopes bool) []vec.Lanes {
+	entries, residual := vec.Triangle(b.size), resize(&b.residual, b.size)
+	for k := range p.Structures {
+		x, y, z := resize(&b.coords[k][0], b.size), resize(&b.coords[k][1], b.size), resize(&b.coords[k][2], b.size)
+		vec.Gather4(vec.Flat(x), vec.Flat(y), vec.Flat(z), vec.Flat(residual), p.tables[k], members)
+		vec.BatchDistances(resize(&b.parts[k], entries), x, y, z)
+		var slopes []float64
+		if withSlopes {
+			slopes = vec.Flat(resize(&b.slopes[k], entries))
+		}
+		p.Structures[k].evaluate(vec.Flat(b.parts[k]), slopes)
+		if k > 0 {
+			vec.Add(vec.Flat(b.parts[0]), vec.Flat(b.parts[0]), vec.Flat(b.parts[k]))
+		}
+	}
+	factor := b.parts[0]
+	var variance vec.Lanes
+	vec.Fill(variance[:], p.PartialSill()+p.diagonal())
+	for i := range b.size {
+		factor[vec.Triangle(i)+i] = variance
+	}
+	vec.BatchCholesky(factor, b.size)
+	return factor
+}
+
+// roundUp returns the least multiple of 4 that is not below n.
+func roundUp(n int) int { return (n + 3) &^ 3 }

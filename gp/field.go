@@ -1,0 +1,190 @@
+package gp
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/anamorph/anamorph/internal/vec"
+)
+
+// A field fits the covariance of one latent column.
+type field struct {
+	sites     *sites
+	neighbors int
+	progress  func()
+
+	z        []float64
+	variance float64 // of z: the yardstick of the sills' bounds
+
+	cov       Covariance
+	sets      *vecchia
+	score     score // of cov
+	converged bool
+	passes    int
+
+	// Memory that one pass leaves to the next.
+	last    *process
+	columns []vec.Lanes
+}
+
+func (f *field) setValues(z []float64) {
+	f.z, f.variance = z, stat.PopVariance(z, nil)
+}
+
+// evaluate makes one pass with the given covariance.
+func (f *field) evaluate(ctx context.Context, c Covariance, slots []slot, columns []vec.Lanes) (score, error) {
+	f.passes++
+	f.progress()
+	f.last = newProcess(f.last, f.sets.index, c, f.z, f.sets.size)
+	return pass{vecchia: f.sets, process: f.last, slots: slots, columns: columns}.run(ctx)
+}
+
+// findNeighbourhoods makes sure of up to limit of them, in a metric that is
+// close to c's. It reports whether they are new.
+func (f *field) findNeighbourhoods(ctx context.Context, c *Covariance, limit int) (changed bool, err error) {
+	const tolerable = 1.5
+	var o ordering
+	switch dim := f.sites.dim; {
+	case f.sets == nil || distortion(f.sets.chart.metric, c.searchMetric(dim), dim) > tolerable:
+		o = f.sites.ordering(c)
+	case f.sets.count < min(limit, len(f.z)):
+		o = f.sets.ordering
+	default:
+		return false, nil
+	}
+	f.sets = nil // Its memory can go.
+	f.sets, err = o.neighbourhoods(ctx, f.neighbors, limit)
+	return true, err
+}
+
+// pilotSize is how many neighbourhoods bring a large fit close, before all are used.
+const pilotSize = 8192
+
+// fit maximizes the likelihood. Neighbours depend on the anisotropy, so they
+// are found again, a few times at most, when that has changed.
+func (f *field) fit(ctx context.Context) error {
+	if err := f.start(ctx); err != nil {
+		return err
+	}
+	for round := range 4 {
+		changed, err := f.findNeighbourhoods(ctx, &f.cov, pilotSize)
+		if err == nil && (changed || round == 0) {
+			err = f.maximize(ctx)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if f.sets.count == len(f.z) {
+		return nil
+	}
+	if _, err := f.findNeighbourhoods(ctx, &f.cov, len(f.z)); err != nil {
+		return err
+	}
+	return f.maximize(ctx)
+}
+
+// tolerance is a gain in log-likelihood that is not worth another pass.
+func (f *field) tolerance() float64 { return max(0.005, 2e-6*float64(f.sets.count)) }
+
+// maximize is Fisher scoring within a trust region.
+func (f *field) maximize(ctx context.Context) (err error) {
+	const maxSteps, maxRadius = 60, 2
+	slots := slices.DeleteFunc(f.cov.fittedSlots(), func(at slot) bool { return at.term == meanTerm })
+	if f.score, err = f.evaluate(ctx, f.cov, slots, nil); err != nil {
+		return err
+	}
+	if !isFinite(f.score.logLikelihood()) {
+		return errOverflow
+	}
+	radius := 1.0
+	for range maxSteps {
+		trial, hope, length := f.propose(slots, radius)
+		if f.converged = hope < f.tolerance(); f.converged {
+			break
+		}
+		s, err := f.evaluate(ctx, trial, slots, nil)
+		if err != nil {
+			return err
+		}
+		gain := s.logLikelihood() - f.score.logLikelihood()
+		if gain > 0 {
+			f.cov, f.score = trial, s
+		}
+		if gain > 0.7*hope {
+			radius = min(2*radius, maxRadius)
+		} else if !(gain > 0.3*hope) {
+			radius = min(radius, length) / 2.5
+		}
+	}
+	f.settleMean()
+	return nil
+}
+
+// settleMean moves a fitted mean to its exact optimum, which needs no pass.
+func (f *field) settleMean() {
+	if s := &f.score; f.cov.Mean.IsFitted() {
+		f.cov.Mean.value += s.wo / s.oo
+		s.ww, s.wo = s.ww-s.wo*s.wo/s.oo, 0
+	}
+}
+
+// propose returns the next covariance to try, the gain that the quadratic model
+// expects of it, and the longest move in it. The mean is orthogonal to the rest.
+func (f *field) propose(slots []slot, radius float64) (trial Covariance, hope, length float64) {
+	lo, hi := make([]float64, len(slots)), make([]float64, len(slots))
+	for i, at := range slots {
+		lo[i], hi[i] = f.room(at, radius)
+	}
+	step, hope := boxStep(f.score.gradient, f.score.information, lo, hi)
+	trial = f.cov.clone()
+	for i, at := range slots {
+		at.move(&trial, step[i])
+		length = max(length, math.Abs(step[i]))
+	}
+	if s := &f.score; trial.Mean.IsFitted() {
+		trial.Mean.value += s.wo / s.oo
+		hope += s.wo * s.wo / s.oo / 2
+	}
+	return trial, hope, length
+}
+
+// move changes a parameter: an angle by radians, the noise by a share of itself,
+// so that it can come back from near zero, and the others on the log scale.
+func (at slot) move(c *Covariance, step float64) {
+	switch p := c.param(at); {
+	case at.term.isAngle():
+		p.value += step / degree
+	case at.term == noiseTerm:
+		p.value *= 1 + step
+	default:
+		p.value *= math.Exp(step)
+	}
+}
+
+// bounds returns the least and greatest value of a fitted sill, noise or range.
+// Far beyond the samples' extent, a range cannot be told from a longer one.
+func (f *field) bounds(t term) (lo, hi float64) {
+	if t.isRange() {
+		return 1e-7 * f.sites.extent(), 10 * f.sites.extent()
+	}
+	return 1e-6 * f.variance, math.Inf(1)
+}
+
+// room returns how far a step may move a parameter.
+func (f *field) room(at slot, radius float64) (down, up float64) {
+	if at.term.isAngle() {
+		return -radius / 3, radius / 3
+	}
+	value := f.cov.param(at).value
+	lo, hi := f.bounds(at.term)
+	if at.term == noiseTerm {
+		return min(0, max(lo/value-1, math.Expm1(-1.5*radius))), radius * max(1, f.cov.TotalSill()/value/20)
+	}
+	return min(0, max(math.Log(lo/value), -radius)), max(0, min(math.Log(hi/value), radius))
+}
+
+func isFinite(v float64) bool { return math.Abs(v) <= math.MaxFloat64 }

@@ -1,0 +1,208 @@
+package gp
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/anamorph/anamorph/internal/par"
+	"github.com/anamorph/anamorph/warp"
+)
+
+// Options say what to fit. The zero value is no warping and one exponential
+// structure.
+type Options struct {
+	// Warping is started from the data as [warp.Fit] leaves it, and then
+	// trained with the covariances. With nil the latent columns are the data.
+	Warping warp.Warping
+	// NoTrain leaves the warping as [warp.Initialize] makes it.
+	NoTrain bool
+	// Covariances holds none, one for all latent columns, or one for each.
+	Covariances []Covariance
+	// Neighbors is how many earlier samples the likelihood conditions each one
+	// on. The default is 31.
+	Neighbors int
+	// Signed lets predictions be negative even where no sample is.
+	Signed bool
+	// Progress, unless nil, is told the number of passes over the samples so
+	// far. Calls come from several goroutines, but one at a time.
+	Progress func(passes int)
+}
+
+const (
+	defaultFitNeighbors = 31
+	maxNeighbors        = 1000
+)
+
+func checkNeighbors(n int) error {
+	if n < 0 || n > maxNeighbors {
+		return fmt.Errorf("the number of neighbours must be from 1 to %d, not %d", maxNeighbors, n)
+	}
+	return nil
+}
+
+// Fit returns the model of greatest likelihood. An elementwise warping fits
+// each variable by itself, on the rows that have it. A mixing one uses the rows
+// that have all variables.
+func Fit(ctx context.Context, samples Samples, o Options) (*Model, error) {
+	if err := cmp.Or(samples.check(), checkNeighbors(o.Neighbors)); err != nil {
+		return nil, err
+	}
+	if o.Warping == nil {
+		o.Warping = warp.Identity()
+	}
+	s := settings{cmp.Or(o.Neighbors, defaultFitNeighbors), o.NoTrain, samples.nonNegative()}
+	if o.Signed {
+		clear(s.nonNegative)
+	}
+	return (&fitter{settings: s, warping: o.Warping, covariances: o.Covariances, progress: o.Progress}).fit(ctx, samples.clone())
+}
+
+// Refit fits the model again to other samples of the same variables, such as a
+// [Samples.Subset] of its own, starting from its parameters. What was stated
+// stays so. So does what a warping only learns when it is initialized: a shift,
+// a projection, a table of normal scores. To learn those again, use [Fit].
+func (m *Model) Refit(ctx context.Context, samples Samples) (*Model, error) {
+	if err := samples.check(); err != nil {
+		return nil, err
+	}
+	if len(samples.Coords) != len(m.samples.Coords) || len(samples.Values) != len(m.samples.Values) {
+		return nil, fmt.Errorf("the model has %d coordinates and %d variables, and the samples have %d and %d",
+			len(m.samples.Coords), len(m.samples.Values), len(samples.Coords), len(samples.Values))
+	}
+	f := &fitter{settings: m.settings, warping: m.warping, covariances: m.Covariances(), warm: true}
+	f.nonNegative = samples.nonNegative()
+	for j, was := range m.settings.nonNegative {
+		f.nonNegative[j] = f.nonNegative[j] && was
+	}
+	for k, column := range m.report.Columns {
+		if column.Flat {
+			f.covariances[k].forgetStarts()
+		}
+	}
+	return f.fit(ctx, samples.clone())
+}
+
+func (c *Covariance) forgetStarts() {
+	for _, at := range c.fittedSlots() {
+		*c.param(at) = Free()
+	}
+}
+
+// A fitter is one call of Fit or Refit.
+type fitter struct {
+	settings
+	warping     warp.Warping
+	covariances []Covariance
+	warm        bool // The warping is already fitted.
+
+	progress func(passes int)
+	mu       sync.Mutex
+	passes   int
+}
+
+func (f *fitter) countPass() {
+	if f.progress != nil {
+		f.mu.Lock()
+		defer f.mu.Unlock()
+		f.passes++
+		f.progress(f.passes)
+	}
+}
+
+func (f *fitter) fit(ctx context.Context, samples Samples) (*Model, error) {
+	for _, c := range f.covariances {
+		if err := c.check(len(samples.Coords)); err != nil {
+			return nil, err
+		}
+	}
+	shape := f.warping.Shape()
+	if shape.In > 0 && shape.In != len(samples.Values) {
+		return nil, fmt.Errorf("the warping takes %d variables, and the samples have %d", shape.In, len(samples.Values))
+	}
+	groups := samples.groups(shape.Elementwise)
+	fits := make([]*joint, len(groups))
+	err := par.For(len(groups), func(k int) (err error) {
+		fits[k], err = f.fitGroup(ctx, groups[k], k, len(groups))
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	m := &Model{samples: samples, settings: f.settings, warping: fits[0].warping}
+	var warpings []warp.Warping
+	for _, j := range fits {
+		warpings = append(warpings, j.warping)
+		m.latents = append(m.latents, j.conclude(&m.report, samples.Len())...)
+	}
+	if len(fits) > 1 {
+		m.warping = warp.PerColumn(warpings...)
+	}
+	return m.conditioned()
+}
+
+// fitGroup fits the k-th of some groups.
+func (f *fitter) fitGroup(ctx context.Context, all group, k, groups int) (*joint, error) {
+	j := &joint{group: all.withoutRepeats(), warping: groupWarping(f.warping, k, groups)}
+	j.repeats = all.Len() - j.Len()
+	if j.Len() == 0 {
+		return nil, j.blame(errNoRows)
+	}
+	where := newSites(j.Coords)
+	j.layout = where.layout()
+	wanted := func(column int) Covariance {
+		if len(f.covariances) == 0 {
+			return Covariance{}.withDefaults(where.dim, j.layout)
+		}
+		return f.covariances[min(column, len(f.covariances)-1)].withDefaults(where.dim, j.layout)
+	}
+	if err := j.checkEnough(wanted(k)); err != nil {
+		return nil, err
+	}
+	z, err := j.startWarping(ctx, f.warm, f.noTrain)
+	if err != nil {
+		return nil, j.locate(err)
+	}
+	if columns := groups * len(z); len(f.covariances) > 1 && len(f.covariances) != columns {
+		return nil, fmt.Errorf("there are %d covariances for %d latent columns", len(f.covariances), columns)
+	}
+	for c := range z {
+		column := &field{sites: where, neighbors: f.neighbors, progress: f.countPass, cov: wanted(k + c)}
+		column.setValues(z[c])
+		if err := cmp.Or(j.checkEnough(column.cov), j.checkVaries(column)); err != nil {
+			return nil, err
+		}
+		j.fields = append(j.fields, column)
+	}
+	return j, j.locate(j.fit(ctx))
+}
+
+// groupWarping returns the part of a warping that the k-th of some groups has.
+func groupWarping(w warp.Warping, k, groups int) warp.Warping {
+	if groups == 1 {
+		return w
+	}
+	return warp.Column(w, k)
+}
+
+// checkEnough asks for two samples for each fitted parameter.
+func (j *joint) checkEnough(c Covariance) error {
+	slots := c.fittedSlots()
+	if need := 2 * len(slots); j.Len() < need && len(slots) > 1 {
+		return j.blame(fmt.Errorf("%w: fitting %d parameters takes at least %d, and there are %d; add samples or state the covariance",
+			ErrTooFew, len(slots), need, j.Len()))
+	}
+	if j.layout.rank == 0 && slices.ContainsFunc(slots, func(at slot) bool { return at.term.isRange() }) {
+		return j.blame(fmt.Errorf("%w: all are at one place, so no range can be fitted; check the coordinates or state the covariance", ErrTooFew))
+	}
+	return nil
+}
+
+func (j *joint) checkVaries(f *field) error {
+	if slices.Min(f.z) == slices.Max(f.z) && slices.ContainsFunc(f.cov.fittedSlots(), func(at slot) bool { return at.term != meanTerm }) {
+		return j.blame(warp.ErrConstant)
+	}
+	return nil
+}

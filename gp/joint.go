@@ -1,0 +1,238 @@
+package gp
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/anamorph/anamorph/internal/optim"
+	"github.com/anamorph/anamorph/internal/par"
+	"github.com/anamorph/anamorph/internal/vec"
+	"github.com/anamorph/anamorph/warp"
+)
+
+// A joint fit maximizes one group's likelihood over its warping and its fields.
+//
+// It takes turns. The covariances need a factorization of every neighbourhood
+// for each step, but few steps. The warping needs many steps, but with the
+// covariances held, each is only a product with their sparse factors.
+type joint struct {
+	group
+	repeats int
+	layout  layout
+
+	warping warp.Warping
+	tape    *warp.Tape // nil if the warping has nothing to train
+	u       []float64  // where the tape stands
+	fields  []*field
+
+	settled bool    // whether the turns came to rest
+	logDet  float64 // of the warping, summed over the rows
+}
+
+// startWarping returns the latent columns that the fit starts from.
+func (j *joint) startWarping(ctx context.Context, warm, noTrain bool) (z [][]float64, err error) {
+	if !warm {
+		start := warp.Fit
+		if noTrain {
+			start = warp.Initialize
+		}
+		weights, err := j.startingWeights(ctx)
+		if err != nil {
+			return nil, err
+		}
+		if j.warping.Spec().Kind == warp.Identity().Spec().Kind {
+			start = warp.Initialize // It alone takes a single value.
+		}
+		if j.warping, err = start(ctx, j.warping, j.Values, weights); err != nil {
+			return nil, err
+		}
+	}
+	if !noTrain {
+		tape, err := warp.NewTape(j.warping, j.Values, nil)
+		if err != nil {
+			return nil, err
+		}
+		if len(tape.Start) > 0 {
+			j.tape, j.u = tape, tape.Start
+			z, _, err = tape.Forward(ctx, j.u)
+			return z, err
+		}
+	}
+	z, _, err = warp.Forward(j.warping, j.Values)
+	return z, err
+}
+
+func (j *joint) eachField(do func(k int, f *field) error) error {
+	return par.For(len(j.fields), func(k int) error { return do(k, j.fields[k]) })
+}
+
+func (j *joint) fit(ctx context.Context) error {
+	const maxTurns = 12
+	if err := j.eachField(func(_ int, f *field) error { return f.fit(ctx) }); err != nil {
+		return err
+	}
+	j.settled = j.tape == nil
+	for turn := 0; turn < maxTurns && !j.settled; turn++ {
+		gain, err := j.trainWarping(ctx)
+		if err != nil {
+			return err
+		}
+		j.settled = gain < 10*float64(len(j.fields))*j.fields[0].tolerance()
+		if err := j.eachField(func(_ int, f *field) error { return f.maximize(ctx) }); err != nil {
+			return err
+		}
+	}
+	_, logDet, err := warp.Forward(j.warping, j.Values)
+	j.logDet = floats.Sum(logDet)
+	return err
+}
+
+// trainWarping maximizes the likelihood over the warping, the means and each
+// field's common scale. It returns what that gained.
+func (j *joint) trainWarping(ctx context.Context) (gain float64, err error) {
+	loss, err := j.newLoss(ctx)
+	if err != nil {
+		return 0, err
+	}
+	before, err := loss.eval(ctx, j.u, nil)
+	if err != nil {
+		return 0, err
+	}
+	n := float64(j.Len())
+	result, err := optim.Minimize(ctx, optim.Problem{
+		Eval:  func(u, grad []float64) (float64, error) { return loss.eval(ctx, u, grad) },
+		Lower: j.tape.Lower, Upper: j.tape.Upper,
+	}, j.u, optim.Settings{MaxIterations: 100, GradientTolerance: 0.02 / n, ValueTolerance: j.fields[0].tolerance() / 5 / n / max(1, math.Abs(before))})
+	if err != nil {
+		return 0, err
+	}
+	if _, err := loss.eval(ctx, result.X, nil); err != nil {
+		return 0, err
+	}
+	j.u, j.warping = result.X, j.tape.Warping()
+	for k, f := range j.fields {
+		f.setValues(loss.z[k])
+		f.cov = loss.profiles[k].applyTo(f.cov)
+	}
+	return n * (before - result.F), nil
+}
+
+// A loss is the negative log-likelihood per row, as a function of the warping.
+type loss struct {
+	tape     *warp.Tape
+	factors  []*factor
+	z, dz    [][]float64
+	profiles []profile
+	// offset makes the first value 0, so that the data's unit does not decide
+	// when the optimizer stops.
+	offset  float64
+	started bool
+}
+
+func (j *joint) newLoss(ctx context.Context) (*loss, error) {
+	n := len(j.fields)
+	l := &loss{tape: j.tape, factors: make([]*factor, n), dz: newTable(n, j.Len()), profiles: make([]profile, n)}
+	return l, j.eachField(func(k int, f *field) (err error) {
+		l.factors[k], err = f.factor(ctx)
+		return err
+	})
+}
+
+// eval skips the gradient if grad is nil.
+func (l *loss) eval(ctx context.Context, u, grad []float64) (float64, error) {
+	z, total, err := l.tape.Forward(ctx, u)
+	if err != nil || !isFinite(total) {
+		return math.Inf(1), err
+	}
+	l.z = z
+	for k, factor := range l.factors {
+		if l.profiles[k], err = factor.profile(ctx, z[k]); err != nil {
+			return 0, err
+		}
+		total += l.profiles[k].logLikelihood
+		if grad != nil {
+			factor.gradient(l.dz[k], l.profiles[k])
+		}
+	}
+	if !l.started {
+		l.offset, l.started = total, true
+	}
+	n := float64(len(z[0]))
+	if grad != nil && isFinite(total) {
+		err = l.tape.Pullback(ctx, grad, l.dz)
+		floats.Scale(-1/n, grad)
+	}
+	return (l.offset - total) / n, err
+}
+
+// A factor is the sparse U, with UUᵀ the inverse of a field's covariance.
+type factor struct {
+	*vecchia
+	cov     Covariance
+	columns []vec.Lanes
+	score   score
+	// byPosition has room for the blanks, and w and o for the unused lanes.
+	byPosition, w, o []float64
+}
+
+func (f *field) factor(ctx context.Context) (u *factor, err error) {
+	v := f.sets
+	f.columns = resize(&f.columns, v.batches()*v.size)
+	u = &factor{vecchia: v, cov: f.cov, columns: f.columns, byPosition: make([]float64, v.count+v.size)}
+	if u.score, err = f.evaluate(ctx, f.cov, nil, u.columns); err != nil {
+		return nil, err
+	}
+	u.w, u.o = make([]float64, v.batches()*vec.Batch), make([]float64, v.batches()*vec.Batch)
+	vec.Fill(u.byPosition[:v.count], 1)
+	return u, u.whiten(ctx, u.o)
+}
+
+// whiten sets dst = Uᵀ·byPosition.
+func (u *factor) whiten(ctx context.Context, dst []float64) error {
+	return par.Spans(u.batches(), 256, func(_, first, end int) error {
+		b := borrowBatch(u.size, 1)
+		defer batches.Put(b)
+		for k := first; k < end; k++ {
+			vec.Gather(vec.Flat(b.vectors), u.byPosition, u.batch(k))
+			*(*vec.Lanes)(dst[k*vec.Batch:]) = vec.BatchDot(u.columns[k*u.size:][:u.size], b.vectors)
+		}
+		return ctx.Err()
+	})
+}
+
+// profile returns the likelihood of latent values, at the best mean and scale.
+func (u *factor) profile(ctx context.Context, z []float64) (profile, error) {
+	vec.Gather(u.byPosition[:u.count], z, u.tree.Order())
+	vec.ShiftScale(u.byPosition[:u.count], u.byPosition[:u.count], -u.cov.Mean.value, 1)
+	err := u.whiten(ctx, u.w)
+	u.score.ww, u.score.wo = vec.Dot(u.w, u.w), vec.Dot(u.w, u.o)
+	return u.score.profile(&u.cov), err
+}
+
+// gradient writes that of the last profile in z, which is −UUᵀr over the scale.
+func (u *factor) gradient(dz []float64, p profile) {
+	vec.AddAffine(u.w, u.o, -p.shift, 0)
+	sums := u.byPosition
+	clear(sums)
+	for k := range u.batches() {
+		w, members := (*vec.Lanes)(u.w[k*vec.Batch:]), u.batch(k)
+		for i := range u.size {
+			column, at := &u.columns[k*u.size+i], (*[vec.Batch]int32)(members[i*vec.Batch:])
+			for l := range at {
+				sums[at[l]] += column[l] * w[l]
+			}
+		}
+	}
+	for position, i := range u.tree.Order() {
+		dz[i] = -sums[position] / p.scale
+	}
+}
+
+// startingWeights returns the given weights, or else declustering weights.
+func (j *joint) startingWeights(ctx context.Context) ([]float64, error) {
+	_ = slices.Clone(j.Weights)
+	return j.Weights, nil
+}

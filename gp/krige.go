@@ -1,0 +1,192 @@
+package gp
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+	"sync"
+
+	"github.com/anamorph/anamorph/internal/near"
+	"github.com/anamorph/anamorph/internal/par"
+	"github.com/anamorph/anamorph/internal/vec"
+)
+
+// A kriger predicts one latent column.
+//
+// Targets that are much closer to each other than to the samples would pick
+// nearly the same neighbours. So space is cut into cells, smaller where samples
+// are dense, and the targets in a cell share the neighbours of its centre and
+// one factorization. The cells depend on the samples alone.
+type kriger struct {
+	Latent
+	sites   *sites
+	prepare func() (index, *process)
+}
+
+func newKriger(where *sites, l Latent, z []float64) *kriger {
+	return &kriger{l, where, sync.OnceValues(func() (index, *process) {
+		ix := where.index(&l.Covariance)
+		return ix, newProcess(nil, ix, l.Covariance, z, roundUp(1))
+	})}
+}
+
+// A cell is some targets that share their neighbours.
+type cell struct {
+	centre  near.Point // on the chart
+	targets []int32
+}
+
+// A kriging is one call's work on one latent column.
+type kriging struct {
+	*kriger
+	index     index
+	process   *process
+	neighbors int
+	coords    [][]float64
+	out       Normal
+}
+
+// predict writes the ground's mean and variance at the targets.
+func (k *kriger) predict(ctx context.Context, out Normal, coords [][]float64, neighbors int) error {
+	job := kriging{kriger: k, neighbors: min(neighbors, len(k.sites.points)), coords: coords, out: out}
+	job.index, job.process = k.prepare()
+	cells, err := job.cells(ctx)
+	if err != nil {
+		return err
+	}
+	return par.Spans(len(cells), vec.Batch, func(_, first, end int) error {
+		job.solve(cells[first:end])
+		return ctx.Err()
+	})
+}
+
+// centre returns that of the cell of target i. A cell's side is a power of two,
+// from a third to two thirds of the distance to the sixth nearest sample.
+func (k *kriging) centre(search *near.Searcher, i int) (centre near.Point) {
+	if k.neighbors == len(k.sites.points) {
+		return centre // All targets have all samples.
+	}
+	p := k.index.chart.locate(k.sites.place(k.coords, i))
+	reach := search.Reach(k.index.tree, p, max(1, k.neighbors/10))
+	_, exponent := math.Frexp(reach / 3)
+	side := math.Ldexp(1, exponent)
+	for a := range k.sites.dim {
+		centre[a] = (math.Floor(p[a]/side) + 0.5) * side
+	}
+	return centre
+}
+
+// cells groups the targets, with the fullest cells first so that those in a
+// batch take equally long. Targets with a gap get NaN.
+func (k *kriging) cells(ctx context.Context) ([]cell, error) {
+	const maxTargets = 256 // A fuller cell is split, to share the work out.
+	centres := make([]near.Point, len(k.out.Mean))
+	err := par.Spans(len(centres), 512, func(_, first, end int) error {
+		var search near.Searcher
+		for i := first; i < end; i++ {
+			if k.out.Mean[i] = 0; hasGap(k.coords, i) {
+				k.out.Mean[i], k.out.Variance[i] = math.NaN(), math.NaN()
+			} else {
+				centres[i] = k.centre(&search, i)
+			}
+		}
+		return ctx.Err()
+	})
+	var cells []cell
+	open, current := map[near.Point]int{}, -1
+	for i, centre := range centres {
+		if math.IsNaN(k.out.Mean[i]) {
+			continue
+		}
+		if current < 0 || cells[current].centre != centre {
+			current = open[centre] - 1
+		}
+		if current < 0 || len(cells[current].targets) == maxTargets {
+			cells = append(cells, cell{centre: centre})
+			open[centre], current = len(cells), len(cells)-1
+		}
+		cells[current].targets = append(cells[current].targets, int32(i))
+	}
+	slices.SortStableFunc(cells, func(a, b cell) int { return cmp.Compare(roundUp(len(b.targets)), roundUp(len(a.targets))) })
+	return cells, err
+}
+
+// A kriging uses a batch's vectors for L⁻¹r and L⁻¹1, for scratch, and for the
+// covariances of four targets.
+const (
+	residualVector = 0
+	onesVector     = 1
+	spareVector    = 2
+	firstTarget    = 4
+)
+
+// solve predicts up to a batch of cells.
+func (k *kriging) solve(cells []cell) {
+	b := borrowBatch(roundUp(k.neighbors), firstTarget+4)
+	defer batches.Put(b)
+	b.members = slices.Grow(b.members[:0], b.size*vec.Batch)[:b.size*vec.Batch]
+	for i := range b.members {
+		b.members[i] = int32(len(k.sites.points) + i/vec.Batch%4) // a blank
+	}
+	var found []int32
+	for lane := range vec.Batch {
+		if lane < len(cells) { // Spare lanes repeat the last.
+			found = b.search.Around(k.index.tree, cells[lane].centre, k.sites.dim, k.neighbors)
+		}
+		for i, position := range found {
+			b.members[i*vec.Batch+lane] = position
+		}
+	}
+	factor := b.factorize(k.process, b.members, false)
+	clear(b.vectors)
+	copy(b.vector(residualVector), b.residual)
+	vec.Fill(vec.Flat(b.vector(onesVector)[:k.neighbors]), 1)
+	vec.BatchSolve(b.vectors[:firstTarget*b.size], factor, b.size)
+
+	for first := 0; first < roundUp(len(cells[0].targets)); first += 4 {
+		for t := range 4 {
+			k.covariances(b.vector(firstTarget+t), b, cells, first+t)
+		}
+		vec.BatchSolve(b.vectors[firstTarget*b.size:], factor, b.size)
+		for t := range 4 {
+			k.finish(b.vector(firstTarget+t), b, cells, first+t)
+		}
+	}
+}
+
+// covariances writes those between each cell's t-th target and its neighbours.
+func (k *kriging) covariances(dst []vec.Lanes, b *batch, cells []cell, t int) {
+	for s, metric := range k.process.metrics {
+		var to [3]vec.Lanes
+		for lane, c := range cells {
+			if t < len(c.targets) {
+				p := metric.apply(k.sites.place(k.coords, int(c.targets[t])))
+				to[0][lane], to[1][lane], to[2][lane] = p[0], p[1], p[2]
+			}
+		}
+		part := dst
+		if s > 0 {
+			part = b.vector(spareVector)
+		}
+		vec.BatchDistancesTo(part, b.coords[s][0], b.coords[s][1], b.coords[s][2], &to)
+		k.process.Structures[s].evaluate(vec.Flat(part), nil)
+		if s > 0 {
+			vec.Add(vec.Flat(dst), vec.Flat(dst), vec.Flat(part))
+		}
+	}
+}
+
+// finish takes v = L⁻¹k for each cell's t-th target. The mean is μ + vᵀL⁻¹r. The
+// variance is the sill − vᵀv, plus the mean's own for the weight left to it.
+func (k *kriging) finish(v []vec.Lanes, b *batch, cells []cell, t int) {
+	shift, weight := vec.BatchDot(v, b.vector(residualVector)), vec.BatchDot(v, b.vector(onesVector))
+	explained, sill := vec.BatchDot(v, v), k.Covariance.PartialSill()
+	for lane, c := range cells {
+		if t < len(c.targets) {
+			i, left := c.targets[t], 1-weight[lane]
+			k.out.Mean[i] = k.Covariance.Mean.value + shift[lane]
+			k.out.Variance[i] = max(0, sill-explained[lane]) + left*left*k.MeanVariance
+		}
+	}
+}

@@ -1,0 +1,180 @@
+package gp
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/anamorph/anamorph/warp"
+)
+
+// A Model is a fitted warping and covariances, with the samples that
+// predictions are conditioned on. It is immutable.
+type Model struct {
+	samples  Samples
+	settings settings
+	warping  warp.Warping
+	latents  []Latent
+	report   Report
+
+	parts []part
+}
+
+// settings are the choices that outlast a fit.
+type settings struct {
+	neighbors   int
+	noTrain     bool
+	nonNegative []bool // by variable
+}
+
+// A Latent is what was fitted to one latent column.
+type Latent struct {
+	Covariance Covariance `json:"covariance"`
+	// MeanVariance is the uncertainty of a fitted mean. Predictions carry it, as
+	// those of ordinary kriging do.
+	MeanVariance float64 `json:"mean_variance"`
+}
+
+// A part predicts one group of variables.
+type part struct {
+	variables []int
+	warping   warp.Warping
+	krigers   []*kriger
+}
+
+// isMonotone reports whether the warping takes one variable to one column.
+func (p *part) isMonotone() bool { return len(p.variables) == 1 && len(p.krigers) == 1 }
+
+// conditioned completes a model whose parameters are known.
+func (m *Model) conditioned() (*Model, error) {
+	groups, latents := m.samples.groups(m.warping.Shape().Elementwise), m.latents
+	m.parts = nil
+	for k, g := range groups {
+		if g.Len() == 0 {
+			return nil, g.blame(errNoRows)
+		}
+		p := part{variables: g.variables, warping: groupWarping(m.warping, k, len(groups))}
+		z, _, err := warp.Forward(p.warping, g.Values)
+		if err != nil {
+			return nil, g.locate(err)
+		}
+		where := newSites(g.Coords)
+		for c, column := range z {
+			p.krigers = append(p.krigers, newKriger(where, latents[c], column))
+		}
+		m.parts, latents = append(m.parts, p), latents[len(z):]
+	}
+	return m, nil
+}
+
+// Subset returns the model conditioned on some of its rows only, with nothing
+// refitted. Its report is still that of the fit.
+func (m *Model) Subset(rows []int) (*Model, error) {
+	for _, i := range rows {
+		if i < 0 || i >= m.samples.Len() {
+			return nil, fmt.Errorf("the model has no row %d", i)
+		}
+	}
+	subset := *m
+	subset.samples = m.samples.Subset(rows)
+	return subset.conditioned()
+}
+
+// Samples returns a copy of the samples, with every row that was given.
+func (m *Model) Samples() Samples { return m.samples.clone() }
+
+// Warping returns the fitted warping, which is the identity if there was none.
+func (m *Model) Warping() warp.Warping { return m.warping }
+
+// Covariances returns that of each latent column, on the latent scale.
+func (m *Model) Covariances() []Covariance {
+	covariances := make([]Covariance, len(m.latents))
+	for k, l := range m.latents {
+		covariances[k] = l.Covariance.clone()
+	}
+	return covariances
+}
+
+// Report says how the fit went.
+func (m *Model) Report() Report { return m.report.clone() }
+
+// A Spec describes a model exactly. It is plain data, fit for encoding/json.
+type Spec struct {
+	Warping warp.Spec `json:"warping"`
+	Latents []Latent  `json:"latents"`
+	// NonNegative says of each variable whether predictions stop at zero.
+	NonNegative []bool `json:"non_negative"`
+	// Neighbors and NoTrain are as in [Options].
+	Neighbors int    `json:"neighbors"`
+	NoTrain   bool   `json:"no_train,omitempty"`
+	Report    Report `json:"report"`
+
+	Coords  []Column `json:"coords"`
+	Values  []Column `json:"values"`
+	Weights Column   `json:"weights,omitempty"`
+}
+
+// Spec returns what [Load] needs to rebuild the model.
+func (m *Model) Spec() Spec {
+	s := m.Samples()
+	return Spec{
+		Warping: m.warping.Spec(), Latents: cloneLatents(m.latents), Report: m.Report(),
+		NonNegative: slices.Clone(m.settings.nonNegative), Neighbors: m.settings.neighbors, NoTrain: m.settings.noTrain,
+		Coords: retype[Column](s.Coords), Values: retype[Column](s.Values), Weights: s.Weights,
+	}
+}
+
+func cloneLatents(latents []Latent) []Latent {
+	latents = slices.Clone(latents)
+	for k := range latents {
+		latents[k].Covariance = latents[k].Covariance.clone()
+	}
+	return latents
+}
+
+func retype[To, From ~[]float64](table []From) []To {
+	converted := make([]To, len(table))
+	for j, column := range table {
+		converted[j] = To(column)
+	}
+	return converted
+}
+
+// Load builds the model that a spec describes.
+func Load(spec Spec) (*Model, error) {
+	w, err := warp.Load(spec.Warping)
+	if err != nil {
+		return nil, err
+	}
+	samples := Samples{retype[[]float64](spec.Coords), retype[[]float64](spec.Values), spec.Weights}
+	if err := cmp.Or(samples.check(), checkNeighbors(spec.Neighbors), spec.check(w.Shape())); err != nil {
+		return nil, fmt.Errorf("the saved model is damaged: %w", err)
+	}
+	return (&Model{
+		samples: samples.clone(), warping: w, latents: cloneLatents(spec.Latents), report: spec.Report.clone(),
+		settings: settings{cmp.Or(spec.Neighbors, defaultFitNeighbors), spec.NoTrain, slices.Clone(spec.NonNegative)},
+	}).conditioned()
+}
+
+func (s *Spec) check(shape warp.Shape) error {
+	variables := len(s.Values)
+	if columns := cmp.Or(shape.Out, variables); cmp.Or(shape.In, variables) != variables || len(s.NonNegative) != variables ||
+		len(s.Latents) != columns || len(s.Report.Columns) != columns {
+		return errors.New("its warping, covariances and samples differ in width")
+	}
+	for _, l := range s.Latents {
+		c := l.Covariance
+		if err := c.check(len(s.Coords)); err != nil {
+			return err
+		}
+		incomplete := slices.ContainsFunc(c.slots(), func(at slot) bool {
+			p := c.param(at)
+			return p.role == free || !p.hasValue() && (at.term <= rangeTerm || at.term >= structureTerms)
+		})
+		if incomplete || len(c.Structures) == 0 || c.TotalSill() == 0 || !(l.MeanVariance >= 0 && isFinite(l.MeanVariance)) {
+			return fmt.Errorf("the covariance %v lacks a value", c)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,158 @@
+package gp
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/anamorph/anamorph/internal/near"
+)
+
+// A Query says what to predict. The zero value asks for the mean and standard
+// deviation of a measurement.
+type Query struct {
+	// Quantiles holds probabilities strictly between 0 and 1. Each costs one
+	// back-transform a target, so that a hundred, for a CRPS, are cheap.
+	Quantiles []float64
+	// Cutoffs asks for the chance that each variable exceeds each of them.
+	Cutoffs []float64
+	// Ground asks about the ground, which is a measurement with the noise
+	// integrated out. The two share their mean.
+	Ground bool
+	// Neighbors is how many samples around it a target uses. The default is 64.
+	Neighbors int
+	// Extrapolate allows targets that would otherwise fail with [ErrFar].
+	Extrapolate bool
+}
+
+const defaultNeighbors = 64
+
+// A Prediction describes one variable at each target, in the data's units. A
+// target with a gap in a coordinate has NaN throughout.
+type Prediction struct {
+	Mean, SD []float64
+	// Quantiles and Above have a column for each of the query's quantiles and
+	// cut-offs.
+	Quantiles, Above [][]float64
+}
+
+// A Normal describes one latent column at each target.
+type Normal struct {
+	Mean, Variance []float64
+}
+
+// Predict returns a prediction for each variable, at targets given as columns
+// of coordinates. A target's result does not depend on the others, so a large
+// grid can be predicted in pieces; pieces of 50,000 or more are the quickest.
+func (m *Model) Predict(ctx context.Context, targets [][]float64, q Query) ([]Prediction, error) {
+	if err := m.checkQuery(targets, q); err != nil {
+		return nil, err
+	}
+	var predictions []Prediction
+	for _, p := range m.parts {
+		ground, err := p.ground(ctx, targets, q)
+		if err != nil {
+			return nil, err
+		}
+		some, err := p.backTransform(ctx, ground, q, pick(m.settings.nonNegative, p.variables))
+		if err != nil {
+			return nil, err
+		}
+		predictions = append(predictions, some...)
+	}
+	return predictions, nil
+}
+
+// PredictLatent is [Model.Predict] before the back-transform. It returns each
+// latent column's distribution, and takes no notice of quantiles and cut-offs.
+func (m *Model) PredictLatent(ctx context.Context, targets [][]float64, q Query) ([]Normal, error) {
+	if err := m.checkQuery(targets, q); err != nil {
+		return nil, err
+	}
+	var columns []Normal
+	for _, p := range m.parts {
+		ground, err := p.ground(ctx, targets, q)
+		if err != nil {
+			return nil, err
+		}
+		columns = append(columns, ground...)
+	}
+	if !q.Ground {
+		for k, column := range columns {
+			floats.AddConst(m.latents[k].Covariance.Noise.value, column.Variance)
+		}
+	}
+	return columns, nil
+}
+
+// ground returns the latent columns without their noise.
+func (p *part) ground(ctx context.Context, targets [][]float64, q Query) ([]Normal, error) {
+	const piece = 1 << 18 // bounds the working memory
+	n, columns := len(targets[0]), make([]Normal, len(p.krigers))
+	for c, k := range p.krigers {
+		columns[c] = Normal{make([]float64, n), make([]float64, n)}
+		for first := 0; first < n; first += piece {
+			end := min(n, first+piece)
+			out := Normal{columns[c].Mean[first:end], columns[c].Variance[first:end]}
+			if err := k.predict(ctx, out, view(targets, first, end), cmp.Or(q.Neighbors, defaultNeighbors)); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return columns, nil
+}
+
+func view(table [][]float64, first, end int) [][]float64 {
+	rows := make([][]float64, len(table))
+	for j, column := range table {
+		rows[j] = column[first:end]
+	}
+	return rows
+}
+
+func (m *Model) checkQuery(targets [][]float64, q Query) error {
+	if dim := len(m.samples.Coords); len(targets) != dim {
+		return fmt.Errorf("the model has %d coordinates, and the targets have %d", dim, len(targets))
+	}
+	for _, p := range q.Quantiles {
+		if !(p > 0 && p < 1) {
+			return fmt.Errorf("a quantile must lie strictly between 0 and 1, and %g does not", p)
+		}
+	}
+	if i := slices.IndexFunc(q.Cutoffs, func(c float64) bool { return !isFinite(c) }); i >= 0 {
+		return fmt.Errorf("a cut-off must be a finite number, not %g", q.Cutoffs[i])
+	}
+	if err := cmp.Or(checkCoords(targets), checkNeighbors(q.Neighbors)); err != nil || q.Extrapolate {
+		return err
+	}
+	return m.checkNear(targets)
+}
+
+// checkNear refuses a target that is outside the samples' bounding box by more
+// than three times its diagonal and more than any range. That is nearly always
+// a mix-up of columns, units or projections.
+func (m *Model) checkNear(targets [][]float64) error {
+	bounds := boundingBox(m.samples.Coords)
+	limit := 3 * bounds.extent()
+	for _, l := range m.latents {
+		for _, s := range l.Covariance.Structures {
+			ranges := s.Ranges()
+			limit = max(limit, slices.Max(ranges[:]))
+		}
+	}
+	for i := range targets[0] {
+		var outside near.Point
+		for a, v := range bounds.place(targets, i) {
+			outside[a] = max(0, math.Abs(v)-bounds.span[a]/2)
+		}
+		if squared := dot(outside, outside); squared > limit*limit {
+			return &PlaceError{i, fmt.Errorf("%w: it is %.4g away from them, and they span %.4g; check the order, units and projection of the coordinates",
+				ErrFar, math.Sqrt(squared), bounds.extent())}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,165 @@
+package gp
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/anamorph/anamorph/warp"
+)
+
+// A Report says how a fit went.
+type Report struct {
+	// LogLikelihood is that of all values in the data's units, without the
+	// warping's priors. It can only be compared between models with the same
+	// rows and the same number of latent columns.
+	LogLikelihood float64 `json:"log_likelihood"`
+	// Columns has an entry for each latent column.
+	Columns []ColumnReport `json:"columns"`
+	// Notices are for the user to read.
+	Notices []Notice `json:"notices,omitempty"`
+}
+
+// A ColumnReport is about one latent column.
+type ColumnReport struct {
+	// Samples counts the rows in the likelihood.
+	Samples int `json:"samples"`
+	// Gain is the log-likelihood over that of independent values.
+	Gain float64 `json:"gain"`
+	// Flat means that chance could explain the gain, so that the structures
+	// were given a sill of 0.
+	Flat      bool `json:"flat,omitempty"`
+	Passes    int  `json:"passes"`
+	Converged bool `json:"converged"`
+}
+
+// A Notice is something about a fit that the user may not expect.
+type Notice struct {
+	// Variable counts from 0, and is -1 for the variables of a mixing chain.
+	Variable int    `json:"variable"`
+	Text     string `json:"text"`
+}
+
+// Converged reports whether every column's fit did.
+func (r Report) Converged() bool {
+	return !slices.ContainsFunc(r.Columns, func(c ColumnReport) bool { return !c.Converged })
+}
+
+func (r Report) clone() Report {
+	r.Columns, r.Notices = slices.Clone(r.Columns), slices.Clone(r.Notices)
+	return r
+}
+
+// conclude settles a field's covariance after the last pass.
+func (f *field) conclude() (r ColumnReport, logLikelihood float64) {
+	noise, logLikelihood := f.pureNoise(), f.score.logLikelihood()
+	r = ColumnReport{Samples: len(f.z), Passes: f.passes, Converged: f.converged}
+	if noise.Noise.value == 0 {
+		return r, logLikelihood
+	}
+	n := float64(len(f.z))
+	independent := -n / 2 * (1 + math.Log(2*math.Pi*noise.Noise.value))
+	r.Gain = logLikelihood - independent
+	// Akaike's rule, made a little stricter since the range is searched for.
+	parameters := slices.DeleteFunc(f.cov.fittedSlots(), func(at slot) bool { return at.term >= structureTerms })
+	allFitted := !slices.ContainsFunc(f.cov.Structures, func(s Structure) bool { return !s.Sill.IsFitted() })
+	if r.Flat = allFitted && f.cov.Noise.IsFitted() && r.Gain < float64(len(parameters)+1); r.Flat {
+		f.cov, f.score.oo, logLikelihood, r.Converged = noise, n/noise.Noise.value, independent, true
+	}
+	for k := range f.cov.Structures {
+		f.cov.Structures[k].tidy(f.sites.dim)
+	}
+	return r, logLikelihood
+}
+
+// pureNoise returns the best covariance whose structures have no sill.
+func (f *field) pureNoise() Covariance {
+	c, mean := f.cov.clone(), stat.Mean(f.z, nil)
+	if c.Mean.IsFitted() {
+		c.Mean.value = mean
+	}
+	c.Noise.value = f.variance + (mean-c.Mean.value)*(mean-c.Mean.value)
+	for k := range c.Structures {
+		c.Structures[k].Sill.value = 0
+	}
+	return c
+}
+
+// conclude adds the fit to a report on so many rows, and returns its latent
+// columns.
+func (j *joint) conclude(r *Report, rows int) (columns []Latent) {
+	notice := func(text string) { r.Notices = append(r.Notices, Notice{j.variable(), text}) }
+	for _, text := range j.notices(rows) {
+		notice(text)
+	}
+	r.LogLikelihood += j.logDet
+	for k, f := range j.fields {
+		column, logLikelihood := f.conclude()
+		column.Converged = column.Converged && j.settled
+		r.Columns, r.LogLikelihood = append(r.Columns, column), r.LogLikelihood+logLikelihood
+		for _, text := range f.notices(column) {
+			if len(j.variables) > 1 {
+				text = fmt.Sprintf("latent column %d: %s", k+1, text)
+			}
+			notice(text)
+		}
+		latent := Latent{Covariance: f.cov}
+		if f.cov.Mean.IsFitted() {
+			latent.MeanVariance = 1 / f.score.oo
+		}
+		columns = append(columns, latent)
+	}
+	return columns
+}
+
+func (j *joint) notices(rows int) (texts []string) {
+	if gaps := rows - j.Len() - j.repeats; gaps > 0 {
+		texts = append(texts, fmt.Sprintf("gaps leave out %d of the %d rows", gaps, rows))
+	}
+	if j.repeats > 0 {
+		texts = append(texts, fmt.Sprintf("rows that repeat another in place and value count once in the fit: %d of %d", j.repeats, rows))
+	}
+	if text := j.layout.blindSpot(len(j.Coords)); text != "" && j.fields[0].cov.Structures[0].Range.IsFitted() {
+		texts = append(texts, text)
+	}
+	for k, column := range j.Values {
+		if least, share := spike(column); share > 0.1 && j.Len() > 10 && !j.warping.Shape().Affine {
+			text := fmt.Sprintf("%.0f%% of the values are tied at %g, which can distort a warping and its means; validate it against no warping", 100*share, least)
+			if len(j.variables) > 1 {
+				text = fmt.Sprintf("variable %d: %s", k+1, text)
+			}
+			texts = append(texts, text)
+		}
+	}
+	if j.tape != nil {
+		for _, p := range warp.OnBounds(j.warping) {
+			texts = append(texts, fmt.Sprintf("the %s of %s ended on its bound", p.Name, p.Kind))
+		}
+	}
+	return texts
+}
+
+// spike returns the least value, and the share of the values that equal it.
+func spike(values []float64) (least, share float64) {
+	least = slices.Min(values)
+	return least, float64(floats.Count(func(v float64) bool { return v == least }, values)) / float64(len(values))
+}
+
+func (f *field) notices(r ColumnReport) (texts []string) {
+	if r.Flat {
+		return []string{"no spatial structure was found, so the map is flat"}
+	}
+	if !r.Converged {
+		texts = append(texts, "the fit stopped before it had converged; a simpler covariance or warping may do as well")
+	}
+	_, longest := f.bounds(rangeTerm)
+	if slices.ContainsFunc(f.cov.fittedSlots(), func(at slot) bool {
+		return at.term.isRange() && f.cov.param(at).value > 0.99*longest
+	}) {
+		texts = append(texts, "a range ended on its bound, ten times the extent of the samples; it acts as a trend")
+	}
+	return texts
+}

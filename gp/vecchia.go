@@ -1,0 +1,77 @@
+package gp
+
+import (
+	"context"
+
+	"github.com/anamorph/anamorph/internal/near"
+	"github.com/anamorph/anamorph/internal/par"
+	"github.com/anamorph/anamorph/internal/vec"
+)
+
+// An ordering puts samples in max-min order, in one metric.
+type ordering struct {
+	index
+	ranks *near.Ordering
+}
+
+func (s *sites) ordering(c *Covariance) ordering {
+	ix := s.index(c)
+	return ordering{ix, ix.tree.MaxMin()}
+}
+
+// vecchia holds the neighbourhoods of Vecchia's approximation, which writes the
+// joint density as a product over the samples, each given only its nearest
+// earlier ones.
+type vecchia struct {
+	ordering
+	count int // the number of neighbourhoods
+	size  int
+	// members holds batch after batch of positions. The last one in a
+	// neighbourhood is the sample itself.
+	members []int32
+}
+
+// neighbourhoods finds them for all samples or, if there are more than limit,
+// for an even spread of them.
+func (o ordering) neighbourhoods(ctx context.Context, neighbors, limit int) (*vecchia, error) {
+	n := len(o.points)
+	neighbors = max(1, min(neighbors, n-1))
+	v := &vecchia{ordering: o, count: min(n, limit), size: roundUp(neighbors + 1)}
+	v.members = make([]int32, v.batches()*v.size*vec.Batch)
+	return v, v.forBatches(ctx, func(_, first, end int) {
+		var search near.Searcher
+		for k := first; k < end; k++ {
+			members := v.batch(k)
+			for i := range members {
+				members[i] = int32(n + i/vec.Batch) // a blank
+			}
+			for lane := range v.lanes(k) {
+				position := int(int64(k*vec.Batch+lane) * int64(n) / int64(v.count))
+				members[(v.size-1)*vec.Batch+lane] = int32(position)
+				for i, neighbor := range search.Earlier(o.ranks, position, neighbors) {
+					members[i*vec.Batch+lane] = neighbor
+				}
+			}
+		}
+	})
+}
+
+func (v *vecchia) batches() int { return par.Count(v.count, vec.Batch) }
+
+// batch returns the members of batch k.
+func (v *vecchia) batch(k int) []int32 { return v.members[k*v.size*vec.Batch:][:v.size*vec.Batch] }
+
+// lanes returns how many of batch k's lanes are in use.
+func (v *vecchia) lanes(k int) int { return min(vec.Batch, v.count-k*vec.Batch) }
+
+func (v *vecchia) taskSize() int { return max(4, v.batches()/512) }
+
+func (v *vecchia) tasks() int { return par.Count(v.batches(), v.taskSize()) }
+
+// forBatches runs tasks, each on a run of batches, on all cores.
+func (v *vecchia) forBatches(ctx context.Context, run func(task, first, end int)) error {
+	return par.Spans(v.batches(), v.taskSize(), func(task, first, end int) error {
+		run(task, first, end)
+		return ctx.Err()
+	})
+}
