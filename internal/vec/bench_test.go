@@ -11,8 +11,9 @@ func BenchmarkKernels(b *testing.B) {
 	rng := rand.New(rand.NewPCG(8, 8))
 	x, y, dst := uniform(rng, tile, 0, 1), uniform(rng, tile, 0, 1), make([]float64, tile)
 	index, found := make([]int32, tile), make([]int32, tile)
-	few, many := uniform(rng, 10, 0, 1), uniform(rng, 1e6, 0, 1)
+	few, some, many := uniform(rng, 10, 0, 1), uniform(rng, 1e4, 0, 1), uniform(rng, 1e6, 0, 1)
 	slices.Sort(few)
+	slices.Sort(some)
 	slices.Sort(many)
 	Search(index, y, few)
 	pieces := slices.Repeat([][4]float64{{0, 0.5, 1.5, -1}}, len(few)+1)
@@ -20,6 +21,9 @@ func BenchmarkKernels(b *testing.B) {
 	others := []mapping{
 		{name: "Dot", kernel: func(_, x, y []float64) { Dot(x, y) }},
 		{name: "Outside", kernel: func(_, x, _ []float64) { Outside(x, 0, 1) }},
+		{name: "Sum", kernel: func(_, x, _ []float64) { Sum(x) }},
+		{name: "RationalRoot", kernel: func(d, x, _ []float64) { RationalRoot(d, pieces, index, x) }},
+		{name: "Search1e4", kernel: func(_, x, _ []float64) { Search(found, x, some) }},
 		{name: "Bin", kernel: func(d, x, _ []float64) { Bin(found, d, x, 9) }},
 		{name: "Search10", kernel: func(_, x, _ []float64) { Search(found, x, few) }},
 		{name: "Search1e6", kernel: func(_, x, _ []float64) { Search(found, x, many) }},

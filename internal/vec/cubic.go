@@ -37,8 +37,14 @@ func cubicSlopeGo(value, slope []float64, pieces [][4]float64, index []int32, t 
 func CubicRoot(t []float64, pieces [][4]float64, index []int32, y []float64) {
 	sameLength(len(t), len(index), len(y))
 	checkTable(len(pieces))
-	cubicRoot(t, pieces, index, y)
+	for lo := 0; lo < len(t); lo += rootBlock {
+		hi := min(lo+rootBlock, len(t))
+		cubicRoot(t[lo:hi], pieces, index[lo:hi], y[lo:hi])
+	}
 }
+
+// rootBlock is the most values that the assembly of cubicRoot has room for.
+const rootBlock = 256
 
 // cubicRootGo scales a piece to rise by 1, and expands it about the end that
 // is nearer in height, where it may be almost flat.
@@ -71,4 +77,23 @@ func nearRoot(u, a, b, c float64) float64 {
 		t -= f * slope / (slope*slope - f*(b+3*c*t))
 	}
 	return t
+}
+
+// RationalRoot solves base + rise·(t² + αt(1 − t))/(1 + (α + β − 2)·t(1 − t)) = y,
+// with pieces[index] holding base, 1/rise, α and −(α + β). Either α = β = 1 and
+// t can be anything, or the root is in [0, 1].
+func RationalRoot(t []float64, pieces [][4]float64, index []int32, y []float64) {
+	sameLength(len(t), len(index), len(y))
+	checkTable(len(pieces))
+	rationalRoot(t, pieces, index, y)
+}
+
+func rationalRootGo(t []float64, pieces [][4]float64, index []int32, y []float64) {
+	for i, v := range y {
+		p := entry(pieces, index[i])
+		share := (v - p[0]) * p[1]
+		held := min(max(share, 0), 1)
+		e := (p[2] + p[3]*held) / 2
+		t[i] = share / (math.Sqrt(e*e+held*(1-held)) + e + held)
+	}
 }

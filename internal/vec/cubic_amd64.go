@@ -54,3 +54,20 @@ func cubicRoot(t []float64, pieces [][4]float64, index []int32, y []float64) {
 		cubicRootGo(t, pieces, index, y)
 	}
 }
+
+//go:noescape
+func rationalRootAVX2(t []float64, pieces [][4]float64, index []int32, y []float64)
+
+//go:noescape
+func rationalRootAVX512(t []float64, pieces [][4]float64, index []int32, y []float64)
+
+func rationalRoot(t []float64, pieces [][4]float64, index []int32, y []float64) {
+	switch current {
+	case AVX512:
+		rationalRootAVX512(t, pieces, index, y)
+	case AVX2:
+		rationalRootAVX2(t, pieces, index, y)
+	default:
+		rationalRootGo(t, pieces, index, y)
+	}
+}

@@ -15,3 +15,7 @@ func cubicSlope(value, slope []float64, pieces [][4]float64, index []int32, t []
 func cubicRoot(t []float64, pieces [][4]float64, index []int32, y []float64) {
 	cubicRootGo(t, pieces, index, y)
 }
+
+func rationalRoot(t []float64, pieces [][4]float64, index []int32, y []float64) {
+	rationalRootGo(t, pieces, index, y)
+}

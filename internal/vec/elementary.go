@@ -74,6 +74,30 @@ func asinhGo(dst, x []float64) {
 	}
 }
 
+// ExpAffine sets dst = a·eˣ + b.
+func ExpAffine(dst, x []float64, a, b float64) {
+	sameLength(len(dst), len(x))
+	expAffine(dst, x, a, b)
+}
+
+func expAffineGo(dst, x []float64, a, b float64) {
+	for i, v := range x {
+		dst[i] = a*scalarExp(v) + b
+	}
+}
+
+// Logistic sets dst = a/(1 + e⁻ˣ) + b.
+func Logistic(dst, x []float64, a, b float64) {
+	sameLength(len(dst), len(x))
+	logistic(dst, x, a, b)
+}
+
+func logisticGo(dst, x []float64, a, b float64) {
+	for i, v := range x {
+		dst[i] = a/(1+scalarExp(-v)) + b
+	}
+}
+
 // scalarExp is math.Exp, except near the ends of the range, where that
 // overflows early on amd64.
 func scalarExp(x float64) float64 {

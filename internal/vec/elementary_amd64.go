@@ -105,3 +105,37 @@ func asinh(dst, x []float64) {
 		asinhGo(dst, x)
 	}
 }
+
+//go:noescape
+func expAffineAVX2(dst, x []float64, a, b float64)
+
+//go:noescape
+func expAffineAVX512(dst, x []float64, a, b float64)
+
+func expAffine(dst, x []float64, a, b float64) {
+	switch current {
+	case AVX512:
+		expAffineAVX512(dst, x, a, b)
+	case AVX2:
+		expAffineAVX2(dst, x, a, b)
+	default:
+		expAffineGo(dst, x, a, b)
+	}
+}
+
+//go:noescape
+func logisticAVX2(dst, x []float64, a, b float64)
+
+//go:noescape
+func logisticAVX512(dst, x []float64, a, b float64)
+
+func logistic(dst, x []float64, a, b float64) {
+	switch current {
+	case AVX512:
+		logisticAVX512(dst, x, a, b)
+	case AVX2:
+		logisticAVX2(dst, x, a, b)
+	default:
+		logisticGo(dst, x, a, b)
+	}
+}

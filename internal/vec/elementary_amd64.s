@@ -5,7 +5,7 @@
 #include "textflag.h"
 
 // func expAVX2(dst []float64, x []float64)
-// Requires: AVX, AVX2, FMA3
+// Requires: AVX, AVX2, FMA3, MMX+
 TEXT ·expAVX2(SB), $0-48
 	MOVQ dst_base+0(FP), AX
 	MOVQ x_base+24(FP), CX
@@ -19,6 +19,10 @@ each1:
 	JGT  careful3
 
 quick2:
+	PREFETCHT0   4096(CX)(BX*8)
+	PREFETCHT0   4160(CX)(BX*8)
+	PREFETCHT0   4096(AX)(BX*8)
+	PREFETCHT0   4160(AX)(BX*8)
 	VMOVUPD      (CX)(BX*8), Y0
 	VMOVUPD      32(CX)(BX*8), Y1
 	VMOVUPD      64(CX)(BX*8), Y2
@@ -29,14 +33,14 @@ quick2:
 	VANDPD       Y4, Y2, Y7
 	VANDPD       Y4, Y3, Y4
 	VBROADCASTSD constants<>+64(SB), Y8
-	VCMPPD       $0x11, Y5, Y8, Y5
-	VCMPPD       $0x11, Y6, Y8, Y6
-	VCMPPD       $0x11, Y7, Y8, Y7
-	VCMPPD       $0x11, Y4, Y8, Y8
+	VPCMPGTQ     Y8, Y5, Y5
+	VPCMPGTQ     Y8, Y6, Y6
+	VPCMPGTQ     Y8, Y7, Y7
+	VPCMPGTQ     Y8, Y4, Y4
 	VORPD        Y5, Y6, Y6
 	VORPD        Y6, Y7, Y7
-	VORPD        Y7, Y8, Y8
-	VTESTPD      Y8, Y8
+	VORPD        Y7, Y4, Y4
+	VTESTPD      Y4, Y4
 	JNE          careful3
 	VBROADCASTSD constants<>+80(SB), Y4
 	VBROADCASTSD constants<>+88(SB), Y5
@@ -125,10 +129,10 @@ quick2:
 	VPSLLQ       $0x34, Y7, Y7
 	VPSLLQ       $0x34, Y8, Y8
 	VPSLLQ       $0x34, Y5, Y5
-	VMULPD       Y6, Y10, Y10
-	VMULPD       Y7, Y11, Y11
-	VMULPD       Y8, Y12, Y12
-	VMULPD       Y5, Y9, Y9
+	VPADDQ       Y6, Y10, Y10
+	VPADDQ       Y7, Y11, Y11
+	VPADDQ       Y8, Y12, Y12
+	VPADDQ       Y5, Y9, Y9
 	VMOVUPD      Y10, (AX)(BX*8)
 	VMOVUPD      Y11, 32(AX)(BX*8)
 	VMOVUPD      Y12, 64(AX)(BX*8)
@@ -152,9 +156,9 @@ careful3:
 	VBROADCASTSD constants<>+208(SB), Y0
 	VMINPD       Y2, Y0, Y0
 	VBROADCASTSD constants<>+80(SB), Y2
-	VBROADCASTSD constants<>+88(SB), Y3
+	VBROADCASTSD constants<>+216(SB), Y3
 	VFMADD231PD  Y0, Y2, Y3
-	VBROADCASTSD constants<>+88(SB), Y2
+	VBROADCASTSD constants<>+216(SB), Y2
 	VSUBPD       Y2, Y3, Y2
 	VBROADCASTSD constants<>+96(SB), Y4
 	VFNMADD231PD Y2, Y4, Y0
@@ -183,15 +187,15 @@ careful3:
 	VFMADD231PD  Y4, Y0, Y2
 	VBROADCASTSD constants<>+192(SB), Y4
 	VFMADD231PD  Y2, Y0, Y4
-	VBROADCASTSD constants<>+88(SB), Y0
-	VSUBPD       Y0, Y3, Y3
 	VBROADCASTSD constants<>+216(SB), Y0
-	VBROADCASTSD constants<>+88(SB), Y2
+	VSUBPD       Y0, Y3, Y3
+	VBROADCASTSD constants<>+224(SB), Y0
+	VBROADCASTSD constants<>+216(SB), Y2
 	VFMADD231PD  Y3, Y0, Y2
-	VBROADCASTSD constants<>+88(SB), Y0
+	VBROADCASTSD constants<>+216(SB), Y0
 	VSUBPD       Y0, Y2, Y0
 	VSUBPD       Y0, Y3, Y3
-	VBROADCASTSD constants<>+88(SB), Y0
+	VBROADCASTSD constants<>+216(SB), Y0
 	VADDPD       Y0, Y3, Y3
 	VPSLLQ       $0x34, Y2, Y2
 	VMULPD       Y2, Y4, Y4
@@ -206,7 +210,7 @@ done4:
 	RET
 
 // func expAVX512(dst []float64, x []float64)
-// Requires: AVX, AVX512DQ, AVX512F
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·expAVX512(SB), $0-48
 	MOVQ dst_base+0(FP), AX
 	MOVQ x_base+24(FP), CX
@@ -220,6 +224,14 @@ each1:
 	JGT  careful3
 
 quick2:
+	PREFETCHT0   4096(CX)(BX*8)
+	PREFETCHT0   4160(CX)(BX*8)
+	PREFETCHT0   4224(CX)(BX*8)
+	PREFETCHT0   4288(CX)(BX*8)
+	PREFETCHT0   4096(AX)(BX*8)
+	PREFETCHT0   4160(AX)(BX*8)
+	PREFETCHT0   4224(AX)(BX*8)
+	PREFETCHT0   4288(AX)(BX*8)
 	VMOVUPD      (CX)(BX*8), Z0
 	VMOVUPD      64(CX)(BX*8), Z1
 	VMOVUPD      128(CX)(BX*8), Z2
@@ -230,10 +242,10 @@ quick2:
 	VANDPD       Z4, Z2, Z7
 	VANDPD       Z4, Z3, Z4
 	VBROADCASTSD constants<>+64(SB), Z8
-	VCMPPD       $0x11, Z5, Z8, K1
-	VCMPPD       $0x11, Z6, Z8, K2
-	VCMPPD       $0x11, Z7, Z8, K3
-	VCMPPD       $0x11, Z4, Z8, K4
+	VPCMPGTQ     Z8, Z5, K1
+	VPCMPGTQ     Z8, Z6, K2
+	VPCMPGTQ     Z8, Z7, K3
+	VPCMPGTQ     Z8, Z4, K4
 	KORW         K1, K2, K1
 	KORW         K1, K3, K1
 	KORW         K1, K4, K1
@@ -326,10 +338,10 @@ quick2:
 	VPSLLQ       $0x34, Z7, Z7
 	VPSLLQ       $0x34, Z8, Z8
 	VPSLLQ       $0x34, Z5, Z5
-	VMULPD       Z6, Z10, Z10
-	VMULPD       Z7, Z11, Z11
-	VMULPD       Z8, Z12, Z12
-	VMULPD       Z5, Z9, Z9
+	VPADDQ       Z6, Z10, Z10
+	VPADDQ       Z7, Z11, Z11
+	VPADDQ       Z8, Z12, Z12
+	VPADDQ       Z5, Z9, Z9
 	VMOVUPD      Z10, (AX)(BX*8)
 	VMOVUPD      Z11, 64(AX)(BX*8)
 	VMOVUPD      Z12, 128(AX)(BX*8)
@@ -353,9 +365,9 @@ careful3:
 	VBROADCASTSD constants<>+208(SB), Z0
 	VMINPD       Z1, Z0, Z0
 	VBROADCASTSD constants<>+80(SB), Z1
-	VBROADCASTSD constants<>+88(SB), Z2
+	VBROADCASTSD constants<>+216(SB), Z2
 	VFMADD231PD  Z0, Z1, Z2
-	VBROADCASTSD constants<>+88(SB), Z1
+	VBROADCASTSD constants<>+216(SB), Z1
 	VSUBPD       Z1, Z2, Z1
 	VBROADCASTSD constants<>+96(SB), Z3
 	VFNMADD231PD Z1, Z3, Z0
@@ -384,15 +396,15 @@ careful3:
 	VFMADD231PD  Z3, Z0, Z1
 	VBROADCASTSD constants<>+192(SB), Z3
 	VFMADD231PD  Z1, Z0, Z3
-	VBROADCASTSD constants<>+88(SB), Z0
-	VSUBPD       Z0, Z2, Z2
 	VBROADCASTSD constants<>+216(SB), Z0
-	VBROADCASTSD constants<>+88(SB), Z1
+	VSUBPD       Z0, Z2, Z2
+	VBROADCASTSD constants<>+224(SB), Z0
+	VBROADCASTSD constants<>+216(SB), Z1
 	VFMADD231PD  Z2, Z0, Z1
-	VBROADCASTSD constants<>+88(SB), Z0
+	VBROADCASTSD constants<>+216(SB), Z0
 	VSUBPD       Z0, Z1, Z0
 	VSUBPD       Z0, Z2, Z2
-	VBROADCASTSD constants<>+88(SB), Z0
+	VBROADCASTSD constants<>+216(SB), Z0
 	VADDPD       Z0, Z2, Z2
 	VPSLLQ       $0x34, Z1, Z1
 	VMULPD       Z1, Z3, Z3
@@ -407,7 +419,7 @@ done4:
 	RET
 
 // func expm1AVX2(dst []float64, x []float64)
-// Requires: AVX, AVX2, FMA3
+// Requires: AVX, AVX2, FMA3, MMX+
 TEXT ·expm1AVX2(SB), $0-48
 	MOVQ dst_base+0(FP), AX
 	MOVQ x_base+24(FP), CX
@@ -421,6 +433,10 @@ each1:
 	JGT  careful3
 
 quick2:
+	PREFETCHT0   4096(CX)(BX*8)
+	PREFETCHT0   4160(CX)(BX*8)
+	PREFETCHT0   4096(AX)(BX*8)
+	PREFETCHT0   4160(AX)(BX*8)
 	VMOVUPD      (CX)(BX*8), Y0
 	VMOVUPD      32(CX)(BX*8), Y1
 	VMOVUPD      64(CX)(BX*8), Y2
@@ -429,21 +445,21 @@ quick2:
 	VANDPD       Y3, Y1, Y5
 	VANDPD       Y3, Y2, Y3
 	VBROADCASTSD constants<>+64(SB), Y6
-	VCMPPD       $0x11, Y4, Y6, Y4
-	VCMPPD       $0x11, Y5, Y6, Y5
-	VCMPPD       $0x11, Y3, Y6, Y6
+	VPCMPGTQ     Y6, Y4, Y4
+	VPCMPGTQ     Y6, Y5, Y5
+	VPCMPGTQ     Y6, Y3, Y3
 	VORPD        Y4, Y5, Y5
-	VORPD        Y5, Y6, Y6
-	VTESTPD      Y6, Y6
+	VORPD        Y5, Y3, Y3
+	VTESTPD      Y3, Y3
 	JNE          careful3
 	VBROADCASTSD constants<>+80(SB), Y3
-	VBROADCASTSD constants<>+88(SB), Y4
+	VBROADCASTSD constants<>+216(SB), Y4
 	VMOVAPD      Y4, Y5
 	VFMADD231PD  Y0, Y3, Y5
 	VMOVAPD      Y4, Y6
 	VFMADD231PD  Y1, Y3, Y6
 	VFMADD231PD  Y2, Y3, Y4
-	VBROADCASTSD constants<>+88(SB), Y3
+	VBROADCASTSD constants<>+216(SB), Y3
 	VSUBPD       Y3, Y5, Y5
 	VSUBPD       Y3, Y6, Y6
 	VSUBPD       Y3, Y4, Y4
@@ -503,7 +519,7 @@ quick2:
 	VFNMADD231PD Y14, Y9, Y7
 	VFNMADD231PD Y15, Y10, Y8
 	VFNMADD231PD Y13, Y11, Y3
-	VBROADCASTSD constants<>+88(SB), Y9
+	VBROADCASTSD constants<>+216(SB), Y9
 	VADDPD       Y9, Y5, Y5
 	VADDPD       Y9, Y6, Y6
 	VADDPD       Y9, Y4, Y4
@@ -544,9 +560,9 @@ careful3:
 	VBROADCASTSD constants<>+208(SB), Y4
 	VMINPD       Y3, Y4, Y4
 	VBROADCASTSD constants<>+80(SB), Y3
-	VBROADCASTSD constants<>+88(SB), Y5
+	VBROADCASTSD constants<>+216(SB), Y5
 	VFMADD231PD  Y4, Y3, Y5
-	VBROADCASTSD constants<>+88(SB), Y3
+	VBROADCASTSD constants<>+216(SB), Y3
 	VSUBPD       Y3, Y5, Y3
 	VBROADCASTSD constants<>+96(SB), Y6
 	VFNMADD231PD Y3, Y6, Y4
@@ -575,26 +591,26 @@ careful3:
 	VFMADD231PD  Y6, Y4, Y3
 	VBROADCASTSD constants<>+192(SB), Y6
 	VFMADD231PD  Y3, Y4, Y6
-	VBROADCASTSD constants<>+88(SB), Y3
-	VSUBPD       Y3, Y5, Y5
 	VBROADCASTSD constants<>+216(SB), Y3
-	VBROADCASTSD constants<>+88(SB), Y4
+	VSUBPD       Y3, Y5, Y5
+	VBROADCASTSD constants<>+224(SB), Y3
+	VBROADCASTSD constants<>+216(SB), Y4
 	VFMADD231PD  Y5, Y3, Y4
-	VBROADCASTSD constants<>+88(SB), Y3
+	VBROADCASTSD constants<>+216(SB), Y3
 	VSUBPD       Y3, Y4, Y3
 	VSUBPD       Y3, Y5, Y5
-	VBROADCASTSD constants<>+88(SB), Y3
+	VBROADCASTSD constants<>+216(SB), Y3
 	VADDPD       Y3, Y5, Y5
 	VPSLLQ       $0x34, Y4, Y4
 	VMULPD       Y4, Y6, Y6
 	VPSLLQ       $0x34, Y5, Y5
 	VMULPD       Y5, Y6, Y6
-	VBROADCASTSD constants<>+224(SB), Y3
+	VBROADCASTSD constants<>+232(SB), Y3
 	VMAXPD       Y0, Y3, Y3
 	VBROADCASTSD constants<>+80(SB), Y0
-	VBROADCASTSD constants<>+88(SB), Y4
+	VBROADCASTSD constants<>+216(SB), Y4
 	VFMADD231PD  Y3, Y0, Y4
-	VBROADCASTSD constants<>+88(SB), Y0
+	VBROADCASTSD constants<>+216(SB), Y0
 	VSUBPD       Y0, Y4, Y4
 	VBROADCASTSD constants<>+96(SB), Y0
 	VFNMADD231PD Y4, Y0, Y3
@@ -622,7 +638,7 @@ careful3:
 	VFMADD231PD  Y7, Y5, Y8
 	VMULPD       Y5, Y8, Y8
 	VFNMADD231PD Y8, Y5, Y0
-	VBROADCASTSD constants<>+88(SB), Y5
+	VBROADCASTSD constants<>+216(SB), Y5
 	VADDPD       Y5, Y4, Y4
 	VPSLLQ       $0x34, Y4, Y4
 	VBROADCASTSD constants<>+192(SB), Y5
@@ -639,7 +655,7 @@ done4:
 	RET
 
 // func expm1AVX512(dst []float64, x []float64)
-// Requires: AVX, AVX512DQ, AVX512F
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·expm1AVX512(SB), $0-48
 	MOVQ dst_base+0(FP), AX
 	MOVQ x_base+24(FP), CX
@@ -653,6 +669,12 @@ each1:
 	JGT  careful3
 
 quick2:
+	PREFETCHT0   4096(CX)(BX*8)
+	PREFETCHT0   4160(CX)(BX*8)
+	PREFETCHT0   4224(CX)(BX*8)
+	PREFETCHT0   4096(AX)(BX*8)
+	PREFETCHT0   4160(AX)(BX*8)
+	PREFETCHT0   4224(AX)(BX*8)
 	VMOVUPD      (CX)(BX*8), Z0
 	VMOVUPD      64(CX)(BX*8), Z1
 	VMOVUPD      128(CX)(BX*8), Z2
@@ -661,21 +683,21 @@ quick2:
 	VANDPD       Z3, Z1, Z5
 	VANDPD       Z3, Z2, Z3
 	VBROADCASTSD constants<>+64(SB), Z6
-	VCMPPD       $0x11, Z4, Z6, K1
-	VCMPPD       $0x11, Z5, Z6, K2
-	VCMPPD       $0x11, Z3, Z6, K3
+	VPCMPGTQ     Z6, Z4, K1
+	VPCMPGTQ     Z6, Z5, K2
+	VPCMPGTQ     Z6, Z3, K3
 	KORW         K1, K2, K1
 	KORW         K1, K3, K1
 	KORTESTW     K1, K1
 	JNE          careful3
 	VBROADCASTSD constants<>+80(SB), Z3
-	VBROADCASTSD constants<>+88(SB), Z4
+	VBROADCASTSD constants<>+216(SB), Z4
 	VMOVAPD      Z4, Z5
 	VFMADD231PD  Z0, Z3, Z5
 	VMOVAPD      Z4, Z6
 	VFMADD231PD  Z1, Z3, Z6
 	VFMADD231PD  Z2, Z3, Z4
-	VBROADCASTSD constants<>+88(SB), Z3
+	VBROADCASTSD constants<>+216(SB), Z3
 	VSUBPD       Z3, Z5, Z5
 	VSUBPD       Z3, Z6, Z6
 	VSUBPD       Z3, Z4, Z4
@@ -735,7 +757,7 @@ quick2:
 	VFNMADD231PD Z14, Z9, Z7
 	VFNMADD231PD Z15, Z10, Z8
 	VFNMADD231PD Z13, Z11, Z3
-	VBROADCASTSD constants<>+88(SB), Z9
+	VBROADCASTSD constants<>+216(SB), Z9
 	VADDPD       Z9, Z5, Z5
 	VADDPD       Z9, Z6, Z6
 	VADDPD       Z9, Z4, Z4
@@ -776,9 +798,9 @@ careful3:
 	VBROADCASTSD constants<>+208(SB), Z2
 	VMINPD       Z1, Z2, Z2
 	VBROADCASTSD constants<>+80(SB), Z1
-	VBROADCASTSD constants<>+88(SB), Z3
+	VBROADCASTSD constants<>+216(SB), Z3
 	VFMADD231PD  Z2, Z1, Z3
-	VBROADCASTSD constants<>+88(SB), Z1
+	VBROADCASTSD constants<>+216(SB), Z1
 	VSUBPD       Z1, Z3, Z1
 	VBROADCASTSD constants<>+96(SB), Z4
 	VFNMADD231PD Z1, Z4, Z2
@@ -807,26 +829,26 @@ careful3:
 	VFMADD231PD  Z4, Z2, Z1
 	VBROADCASTSD constants<>+192(SB), Z4
 	VFMADD231PD  Z1, Z2, Z4
-	VBROADCASTSD constants<>+88(SB), Z1
-	VSUBPD       Z1, Z3, Z3
 	VBROADCASTSD constants<>+216(SB), Z1
-	VBROADCASTSD constants<>+88(SB), Z2
+	VSUBPD       Z1, Z3, Z3
+	VBROADCASTSD constants<>+224(SB), Z1
+	VBROADCASTSD constants<>+216(SB), Z2
 	VFMADD231PD  Z3, Z1, Z2
-	VBROADCASTSD constants<>+88(SB), Z1
+	VBROADCASTSD constants<>+216(SB), Z1
 	VSUBPD       Z1, Z2, Z1
 	VSUBPD       Z1, Z3, Z3
-	VBROADCASTSD constants<>+88(SB), Z1
+	VBROADCASTSD constants<>+216(SB), Z1
 	VADDPD       Z1, Z3, Z3
 	VPSLLQ       $0x34, Z2, Z2
 	VMULPD       Z2, Z4, Z4
 	VPSLLQ       $0x34, Z3, Z3
 	VMULPD       Z3, Z4, Z4
-	VBROADCASTSD constants<>+224(SB), Z1
+	VBROADCASTSD constants<>+232(SB), Z1
 	VMAXPD       Z0, Z1, Z1
 	VBROADCASTSD constants<>+80(SB), Z0
-	VBROADCASTSD constants<>+88(SB), Z2
+	VBROADCASTSD constants<>+216(SB), Z2
 	VFMADD231PD  Z1, Z0, Z2
-	VBROADCASTSD constants<>+88(SB), Z0
+	VBROADCASTSD constants<>+216(SB), Z0
 	VSUBPD       Z0, Z2, Z2
 	VBROADCASTSD constants<>+96(SB), Z0
 	VFNMADD231PD Z2, Z0, Z1
@@ -854,7 +876,7 @@ careful3:
 	VFMADD231PD  Z5, Z3, Z6
 	VMULPD       Z3, Z6, Z6
 	VFNMADD231PD Z6, Z3, Z0
-	VBROADCASTSD constants<>+88(SB), Z3
+	VBROADCASTSD constants<>+216(SB), Z3
 	VADDPD       Z3, Z2, Z2
 	VPSLLQ       $0x34, Z2, Z2
 	VBROADCASTSD constants<>+192(SB), Z3
@@ -871,7 +893,7 @@ done4:
 	RET
 
 // func sinhAVX2(dst []float64, x []float64)
-// Requires: AVX, AVX2, FMA3
+// Requires: AVX, AVX2, FMA3, MMX+
 TEXT ·sinhAVX2(SB), $0-48
 	MOVQ dst_base+0(FP), AX
 	MOVQ x_base+24(FP), CX
@@ -885,26 +907,28 @@ each1:
 	JGT  careful3
 
 quick2:
+	PREFETCHT0   4096(CX)(BX*8)
+	PREFETCHT0   4096(AX)(BX*8)
 	VMOVUPD      (CX)(BX*8), Y0
 	VMOVUPD      32(CX)(BX*8), Y1
 	VBROADCASTSD constants<>+72(SB), Y2
 	VANDPD       Y2, Y0, Y3
 	VANDPD       Y2, Y1, Y2
 	VBROADCASTSD constants<>+64(SB), Y4
-	VCMPPD       $0x11, Y3, Y4, Y3
-	VCMPPD       $0x11, Y2, Y4, Y4
-	VORPD        Y3, Y4, Y4
-	VTESTPD      Y4, Y4
+	VPCMPGTQ     Y4, Y3, Y3
+	VPCMPGTQ     Y4, Y2, Y2
+	VORPD        Y3, Y2, Y2
+	VTESTPD      Y2, Y2
 	JNE          careful3
 	VBROADCASTSD constants<>+72(SB), Y2
 	VANDPD       Y2, Y0, Y3
 	VANDPD       Y2, Y1, Y2
 	VBROADCASTSD constants<>+80(SB), Y4
-	VBROADCASTSD constants<>+88(SB), Y5
+	VBROADCASTSD constants<>+216(SB), Y5
 	VMOVAPD      Y5, Y6
 	VFMADD231PD  Y3, Y4, Y6
 	VFMADD231PD  Y2, Y4, Y5
-	VBROADCASTSD constants<>+88(SB), Y4
+	VBROADCASTSD constants<>+216(SB), Y4
 	VSUBPD       Y4, Y6, Y6
 	VSUBPD       Y4, Y5, Y5
 	VBROADCASTSD constants<>+96(SB), Y4
@@ -948,7 +972,7 @@ quick2:
 	VMULPD       Y9, Y11, Y11
 	VFNMADD231PD Y12, Y8, Y7
 	VFNMADD231PD Y11, Y9, Y4
-	VBROADCASTSD constants<>+88(SB), Y8
+	VBROADCASTSD constants<>+216(SB), Y8
 	VADDPD       Y8, Y6, Y6
 	VADDPD       Y8, Y5, Y5
 	VPSLLQ       $0x34, Y6, Y6
@@ -967,10 +991,10 @@ quick2:
 	VDIVPD       Y2, Y8, Y2
 	VADDPD       Y3, Y9, Y9
 	VADDPD       Y2, Y8, Y8
-	VBROADCASTSD constants<>+216(SB), Y2
+	VBROADCASTSD constants<>+224(SB), Y2
 	VMULPD       Y2, Y9, Y9
 	VMULPD       Y2, Y8, Y8
-	VBROADCASTSD constants<>+232(SB), Y2
+	VBROADCASTSD constants<>+240(SB), Y2
 	VANDPD       Y2, Y0, Y0
 	VANDPD       Y2, Y1, Y1
 	VORPD        Y0, Y9, Y9
@@ -994,9 +1018,9 @@ careful3:
 	VBROADCASTSD constants<>+72(SB), Y2
 	VANDPD       Y2, Y0, Y2
 	VBROADCASTSD constants<>+80(SB), Y3
-	VBROADCASTSD constants<>+88(SB), Y4
+	VBROADCASTSD constants<>+216(SB), Y4
 	VFMADD231PD  Y2, Y3, Y4
-	VBROADCASTSD constants<>+88(SB), Y3
+	VBROADCASTSD constants<>+216(SB), Y3
 	VSUBPD       Y3, Y4, Y4
 	VBROADCASTSD constants<>+96(SB), Y3
 	VFNMADD231PD Y4, Y3, Y2
@@ -1024,7 +1048,7 @@ careful3:
 	VFMADD231PD  Y6, Y5, Y7
 	VMULPD       Y5, Y7, Y7
 	VFNMADD231PD Y7, Y5, Y3
-	VBROADCASTSD constants<>+88(SB), Y5
+	VBROADCASTSD constants<>+216(SB), Y5
 	VADDPD       Y5, Y4, Y4
 	VPSLLQ       $0x34, Y4, Y4
 	VBROADCASTSD constants<>+192(SB), Y5
@@ -1035,20 +1059,20 @@ careful3:
 	VADDPD       Y2, Y5, Y2
 	VDIVPD       Y2, Y5, Y2
 	VADDPD       Y2, Y5, Y5
-	VBROADCASTSD constants<>+216(SB), Y2
+	VBROADCASTSD constants<>+224(SB), Y2
 	VMULPD       Y2, Y5, Y5
 	VBROADCASTSD constants<>+72(SB), Y2
 	VANDPD       Y2, Y0, Y2
-	VBROADCASTSD constants<>+216(SB), Y3
+	VBROADCASTSD constants<>+224(SB), Y3
 	VMULPD       Y3, Y2, Y2
 	VBROADCASTSD constants<>+200(SB), Y3
 	VMAXPD       Y2, Y3, Y3
 	VBROADCASTSD constants<>+208(SB), Y2
 	VMINPD       Y3, Y2, Y2
 	VBROADCASTSD constants<>+80(SB), Y3
-	VBROADCASTSD constants<>+88(SB), Y4
+	VBROADCASTSD constants<>+216(SB), Y4
 	VFMADD231PD  Y2, Y3, Y4
-	VBROADCASTSD constants<>+88(SB), Y3
+	VBROADCASTSD constants<>+216(SB), Y3
 	VSUBPD       Y3, Y4, Y3
 	VBROADCASTSD constants<>+96(SB), Y6
 	VFNMADD231PD Y3, Y6, Y2
@@ -1077,15 +1101,15 @@ careful3:
 	VFMADD231PD  Y6, Y2, Y3
 	VBROADCASTSD constants<>+192(SB), Y6
 	VFMADD231PD  Y3, Y2, Y6
-	VBROADCASTSD constants<>+88(SB), Y2
-	VSUBPD       Y2, Y4, Y4
 	VBROADCASTSD constants<>+216(SB), Y2
-	VBROADCASTSD constants<>+88(SB), Y3
+	VSUBPD       Y2, Y4, Y4
+	VBROADCASTSD constants<>+224(SB), Y2
+	VBROADCASTSD constants<>+216(SB), Y3
 	VFMADD231PD  Y4, Y2, Y3
-	VBROADCASTSD constants<>+88(SB), Y2
+	VBROADCASTSD constants<>+216(SB), Y2
 	VSUBPD       Y2, Y3, Y2
 	VSUBPD       Y2, Y4, Y4
-	VBROADCASTSD constants<>+88(SB), Y2
+	VBROADCASTSD constants<>+216(SB), Y2
 	VADDPD       Y2, Y4, Y4
 	VPSLLQ       $0x34, Y3, Y3
 	VMULPD       Y3, Y6, Y6
@@ -1095,11 +1119,11 @@ careful3:
 	VANDPD       Y2, Y0, Y2
 	VBROADCASTSD constants<>+64(SB), Y3
 	VCMPPD       $0x11, Y2, Y3, Y3
-	VBROADCASTSD constants<>+216(SB), Y2
+	VBROADCASTSD constants<>+224(SB), Y2
 	VMULPD       Y2, Y6, Y2
 	VMULPD       Y6, Y2, Y2
 	VBLENDVPD    Y3, Y2, Y5, Y5
-	VBROADCASTSD constants<>+232(SB), Y2
+	VBROADCASTSD constants<>+240(SB), Y2
 	VANDPD       Y2, Y0, Y0
 	VORPD        Y0, Y5, Y5
 	VMASKMOVPD   Y5, Y1, (AX)(BX*8)
@@ -1111,7 +1135,7 @@ done4:
 	RET
 
 // func sinhAVX512(dst []float64, x []float64)
-// Requires: AVX, AVX512DQ, AVX512F
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·sinhAVX512(SB), $0-48
 	MOVQ dst_base+0(FP), AX
 	MOVQ x_base+24(FP), CX
@@ -1125,14 +1149,18 @@ each1:
 	JGT  careful3
 
 quick2:
+	PREFETCHT0   4096(CX)(BX*8)
+	PREFETCHT0   4160(CX)(BX*8)
+	PREFETCHT0   4096(AX)(BX*8)
+	PREFETCHT0   4160(AX)(BX*8)
 	VMOVUPD      (CX)(BX*8), Z0
 	VMOVUPD      64(CX)(BX*8), Z1
 	VBROADCASTSD constants<>+72(SB), Z2
 	VANDPD       Z2, Z0, Z3
 	VANDPD       Z2, Z1, Z2
 	VBROADCASTSD constants<>+64(SB), Z4
-	VCMPPD       $0x11, Z3, Z4, K1
-	VCMPPD       $0x11, Z2, Z4, K2
+	VPCMPGTQ     Z4, Z3, K1
+	VPCMPGTQ     Z4, Z2, K2
 	KORW         K1, K2, K1
 	KORTESTW     K1, K1
 	JNE          careful3
@@ -1140,11 +1168,11 @@ quick2:
 	VANDPD       Z2, Z0, Z3
 	VANDPD       Z2, Z1, Z2
 	VBROADCASTSD constants<>+80(SB), Z4
-	VBROADCASTSD constants<>+88(SB), Z5
+	VBROADCASTSD constants<>+216(SB), Z5
 	VMOVAPD      Z5, Z6
 	VFMADD231PD  Z3, Z4, Z6
 	VFMADD231PD  Z2, Z4, Z5
-	VBROADCASTSD constants<>+88(SB), Z4
+	VBROADCASTSD constants<>+216(SB), Z4
 	VSUBPD       Z4, Z6, Z6
 	VSUBPD       Z4, Z5, Z5
 	VBROADCASTSD constants<>+96(SB), Z4
@@ -1188,7 +1216,7 @@ quick2:
 	VMULPD       Z9, Z11, Z11
 	VFNMADD231PD Z12, Z8, Z7
 	VFNMADD231PD Z11, Z9, Z4
-	VBROADCASTSD constants<>+88(SB), Z8
+	VBROADCASTSD constants<>+216(SB), Z8
 	VADDPD       Z8, Z6, Z6
 	VADDPD       Z8, Z5, Z5
 	VPSLLQ       $0x34, Z6, Z6
@@ -1207,10 +1235,10 @@ quick2:
 	VDIVPD       Z2, Z8, Z2
 	VADDPD       Z3, Z9, Z9
 	VADDPD       Z2, Z8, Z8
-	VBROADCASTSD constants<>+216(SB), Z2
+	VBROADCASTSD constants<>+224(SB), Z2
 	VMULPD       Z2, Z9, Z9
 	VMULPD       Z2, Z8, Z8
-	VBROADCASTSD constants<>+232(SB), Z2
+	VBROADCASTSD constants<>+240(SB), Z2
 	VANDPD       Z2, Z0, Z0
 	VANDPD       Z2, Z1, Z1
 	VORPD        Z0, Z9, Z9
@@ -1234,9 +1262,9 @@ careful3:
 	VBROADCASTSD constants<>+72(SB), Z1
 	VANDPD       Z1, Z0, Z1
 	VBROADCASTSD constants<>+80(SB), Z2
-	VBROADCASTSD constants<>+88(SB), Z3
+	VBROADCASTSD constants<>+216(SB), Z3
 	VFMADD231PD  Z1, Z2, Z3
-	VBROADCASTSD constants<>+88(SB), Z2
+	VBROADCASTSD constants<>+216(SB), Z2
 	VSUBPD       Z2, Z3, Z3
 	VBROADCASTSD constants<>+96(SB), Z2
 	VFNMADD231PD Z3, Z2, Z1
@@ -1264,7 +1292,7 @@ careful3:
 	VFMADD231PD  Z5, Z4, Z6
 	VMULPD       Z4, Z6, Z6
 	VFNMADD231PD Z6, Z4, Z2
-	VBROADCASTSD constants<>+88(SB), Z4
+	VBROADCASTSD constants<>+216(SB), Z4
 	VADDPD       Z4, Z3, Z3
 	VPSLLQ       $0x34, Z3, Z3
 	VBROADCASTSD constants<>+192(SB), Z4
@@ -1275,20 +1303,20 @@ careful3:
 	VADDPD       Z1, Z4, Z1
 	VDIVPD       Z1, Z4, Z1
 	VADDPD       Z1, Z4, Z4
-	VBROADCASTSD constants<>+216(SB), Z1
+	VBROADCASTSD constants<>+224(SB), Z1
 	VMULPD       Z1, Z4, Z4
 	VBROADCASTSD constants<>+72(SB), Z1
 	VANDPD       Z1, Z0, Z1
-	VBROADCASTSD constants<>+216(SB), Z2
+	VBROADCASTSD constants<>+224(SB), Z2
 	VMULPD       Z2, Z1, Z1
 	VBROADCASTSD constants<>+200(SB), Z2
 	VMAXPD       Z1, Z2, Z2
 	VBROADCASTSD constants<>+208(SB), Z1
 	VMINPD       Z2, Z1, Z1
 	VBROADCASTSD constants<>+80(SB), Z2
-	VBROADCASTSD constants<>+88(SB), Z3
+	VBROADCASTSD constants<>+216(SB), Z3
 	VFMADD231PD  Z1, Z2, Z3
-	VBROADCASTSD constants<>+88(SB), Z2
+	VBROADCASTSD constants<>+216(SB), Z2
 	VSUBPD       Z2, Z3, Z2
 	VBROADCASTSD constants<>+96(SB), Z5
 	VFNMADD231PD Z2, Z5, Z1
@@ -1317,15 +1345,15 @@ careful3:
 	VFMADD231PD  Z5, Z1, Z2
 	VBROADCASTSD constants<>+192(SB), Z5
 	VFMADD231PD  Z2, Z1, Z5
-	VBROADCASTSD constants<>+88(SB), Z1
-	VSUBPD       Z1, Z3, Z3
 	VBROADCASTSD constants<>+216(SB), Z1
-	VBROADCASTSD constants<>+88(SB), Z2
+	VSUBPD       Z1, Z3, Z3
+	VBROADCASTSD constants<>+224(SB), Z1
+	VBROADCASTSD constants<>+216(SB), Z2
 	VFMADD231PD  Z3, Z1, Z2
-	VBROADCASTSD constants<>+88(SB), Z1
+	VBROADCASTSD constants<>+216(SB), Z1
 	VSUBPD       Z1, Z2, Z1
 	VSUBPD       Z1, Z3, Z3
-	VBROADCASTSD constants<>+88(SB), Z1
+	VBROADCASTSD constants<>+216(SB), Z1
 	VADDPD       Z1, Z3, Z3
 	VPSLLQ       $0x34, Z2, Z2
 	VMULPD       Z2, Z5, Z5
@@ -1335,11 +1363,11 @@ careful3:
 	VANDPD       Z1, Z0, Z1
 	VBROADCASTSD constants<>+64(SB), Z2
 	VCMPPD       $0x11, Z1, Z2, K2
-	VBROADCASTSD constants<>+216(SB), Z1
+	VBROADCASTSD constants<>+224(SB), Z1
 	VMULPD       Z1, Z5, Z1
 	VMULPD       Z5, Z1, Z1
 	VBLENDMPD    Z1, Z4, K2, Z4
-	VBROADCASTSD constants<>+232(SB), Z1
+	VBROADCASTSD constants<>+240(SB), Z1
 	VANDPD       Z1, Z0, Z0
 	VORPD        Z0, Z4, Z4
 	VMOVUPD      Z4, K1, (AX)(BX*8)
@@ -1351,7 +1379,7 @@ done4:
 	RET
 
 // func logAVX2(dst []float64, x []float64)
-// Requires: AVX, AVX2, FMA3
+// Requires: AVX, AVX2, FMA3, MMX+
 TEXT ·logAVX2(SB), $0-48
 	MOVQ dst_base+0(FP), AX
 	MOVQ x_base+24(FP), CX
@@ -1365,14 +1393,18 @@ each1:
 	JGT  careful3
 
 quick2:
+	PREFETCHT0   4096(CX)(BX*8)
+	PREFETCHT0   4160(CX)(BX*8)
+	PREFETCHT0   4096(AX)(BX*8)
+	PREFETCHT0   4160(AX)(BX*8)
 	VMOVUPD      (CX)(BX*8), Y0
 	VMOVUPD      32(CX)(BX*8), Y1
 	VMOVUPD      64(CX)(BX*8), Y2
-	VBROADCASTSD constants<>+248(SB), Y3
+	VBROADCASTSD constants<>+256(SB), Y3
 	VPADDQ       Y3, Y0, Y4
 	VPADDQ       Y3, Y1, Y5
 	VPADDQ       Y3, Y2, Y3
-	VBROADCASTSD constants<>+240(SB), Y6
+	VBROADCASTSD constants<>+248(SB), Y6
 	VPCMPGTQ     Y6, Y4, Y4
 	VPCMPGTQ     Y6, Y5, Y5
 	VPCMPGTQ     Y6, Y3, Y3
@@ -1380,11 +1412,11 @@ quick2:
 	VORPD        Y5, Y3, Y3
 	VTESTPD      Y3, Y3
 	JNE          careful3
-	VBROADCASTSD constants<>+256(SB), Y3
+	VBROADCASTSD constants<>+264(SB), Y3
 	VPADDQ       Y3, Y0, Y4
 	VPADDQ       Y3, Y1, Y5
 	VPADDQ       Y3, Y2, Y3
-	VBROADCASTSD constants<>+248(SB), Y6
+	VBROADCASTSD constants<>+256(SB), Y6
 	VANDPD       Y6, Y4, Y4
 	VANDPD       Y6, Y5, Y5
 	VANDPD       Y6, Y3, Y3
@@ -1402,15 +1434,15 @@ quick2:
 	VPSRLQ       $0x34, Y4, Y4
 	VPSRLQ       $0x34, Y5, Y5
 	VPSRLQ       $0x34, Y3, Y3
-	VBROADCASTSD constants<>+272(SB), Y6
+	VBROADCASTSD constants<>+280(SB), Y6
 	VORPD        Y6, Y4, Y4
 	VORPD        Y6, Y5, Y5
 	VORPD        Y6, Y3, Y3
-	VBROADCASTSD constants<>+264(SB), Y6
+	VBROADCASTSD constants<>+272(SB), Y6
 	VSUBPD       Y4, Y6, Y4
 	VSUBPD       Y5, Y6, Y5
 	VSUBPD       Y3, Y6, Y6
-	VBROADCASTSD constants<>+280(SB), Y3
+	VBROADCASTSD constants<>+288(SB), Y3
 	VADDPD       Y3, Y0, Y7
 	VADDPD       Y3, Y1, Y8
 	VADDPD       Y3, Y2, Y3
@@ -1420,30 +1452,30 @@ quick2:
 	VMULPD       Y7, Y7, Y9
 	VMULPD       Y8, Y8, Y10
 	VMULPD       Y3, Y3, Y11
-	VBROADCASTSD constants<>+288(SB), Y12
-	VBROADCASTSD constants<>+296(SB), Y13
+	VBROADCASTSD constants<>+296(SB), Y12
+	VBROADCASTSD constants<>+304(SB), Y13
 	VMOVAPD      Y13, Y14
 	VFMADD231PD  Y12, Y9, Y14
 	VMOVAPD      Y13, Y15
 	VFMADD231PD  Y12, Y10, Y15
 	VFMADD231PD  Y12, Y11, Y13
-	VBROADCASTSD constants<>+304(SB), Y12
+	VBROADCASTSD constants<>+312(SB), Y12
 	VFMADD213PD  Y12, Y9, Y14
 	VFMADD213PD  Y12, Y10, Y15
 	VFMADD231PD  Y13, Y11, Y12
-	VBROADCASTSD constants<>+312(SB), Y13
+	VBROADCASTSD constants<>+320(SB), Y13
 	VFMADD213PD  Y13, Y9, Y14
 	VFMADD213PD  Y13, Y10, Y15
 	VFMADD231PD  Y12, Y11, Y13
-	VBROADCASTSD constants<>+320(SB), Y12
+	VBROADCASTSD constants<>+328(SB), Y12
 	VFMADD213PD  Y12, Y9, Y14
 	VFMADD213PD  Y12, Y10, Y15
 	VFMADD231PD  Y13, Y11, Y12
-	VBROADCASTSD constants<>+328(SB), Y13
+	VBROADCASTSD constants<>+336(SB), Y13
 	VFMADD213PD  Y13, Y9, Y14
 	VFMADD213PD  Y13, Y10, Y15
 	VFMADD231PD  Y12, Y11, Y13
-	VBROADCASTSD constants<>+336(SB), Y12
+	VBROADCASTSD constants<>+344(SB), Y12
 	VFMADD213PD  Y12, Y9, Y14
 	VFMADD213PD  Y12, Y10, Y15
 	VFMADD231PD  Y13, Y11, Y12
@@ -1481,14 +1513,14 @@ careful3:
 	VPBROADCASTQ X1, Y1
 	VPCMPGTQ     Y0, Y1, Y1
 	VMASKMOVPD   (CX)(BX*8), Y1, Y0
-	VBROADCASTSD constants<>+344(SB), Y2
+	VBROADCASTSD constants<>+352(SB), Y2
 	VCMPPD       $0x11, Y2, Y0, Y2
-	VBROADCASTSD constants<>+352(SB), Y3
+	VBROADCASTSD constants<>+360(SB), Y3
 	VMULPD       Y3, Y0, Y3
 	VBLENDVPD    Y2, Y3, Y0, Y3
-	VBROADCASTSD constants<>+256(SB), Y4
+	VBROADCASTSD constants<>+264(SB), Y4
 	VPADDQ       Y4, Y3, Y4
-	VBROADCASTSD constants<>+248(SB), Y5
+	VBROADCASTSD constants<>+256(SB), Y5
 	VANDPD       Y5, Y4, Y4
 	VPSUBQ       Y4, Y3, Y3
 	VBROADCASTSD constants<>+192(SB), Y5
@@ -1496,29 +1528,29 @@ careful3:
 	VBROADCASTSD constants<>+192(SB), Y5
 	VSUBPD       Y5, Y3, Y3
 	VPSRLQ       $0x34, Y4, Y4
-	VBROADCASTSD constants<>+272(SB), Y5
+	VBROADCASTSD constants<>+280(SB), Y5
 	VORPD        Y5, Y4, Y4
-	VBROADCASTSD constants<>+264(SB), Y5
+	VBROADCASTSD constants<>+272(SB), Y5
 	VSUBPD       Y4, Y5, Y5
-	VBROADCASTSD constants<>+360(SB), Y4
+	VBROADCASTSD constants<>+368(SB), Y4
 	VANDPD       Y4, Y2, Y2
 	VADDPD       Y2, Y5, Y5
-	VBROADCASTSD constants<>+280(SB), Y2
+	VBROADCASTSD constants<>+288(SB), Y2
 	VADDPD       Y2, Y3, Y2
 	VDIVPD       Y2, Y3, Y2
 	VMULPD       Y2, Y2, Y4
-	VBROADCASTSD constants<>+288(SB), Y6
-	VBROADCASTSD constants<>+296(SB), Y7
+	VBROADCASTSD constants<>+296(SB), Y6
+	VBROADCASTSD constants<>+304(SB), Y7
 	VFMADD231PD  Y6, Y4, Y7
-	VBROADCASTSD constants<>+304(SB), Y6
+	VBROADCASTSD constants<>+312(SB), Y6
 	VFMADD231PD  Y7, Y4, Y6
-	VBROADCASTSD constants<>+312(SB), Y7
+	VBROADCASTSD constants<>+320(SB), Y7
 	VFMADD231PD  Y6, Y4, Y7
-	VBROADCASTSD constants<>+320(SB), Y6
+	VBROADCASTSD constants<>+328(SB), Y6
 	VFMADD231PD  Y7, Y4, Y6
-	VBROADCASTSD constants<>+328(SB), Y7
+	VBROADCASTSD constants<>+336(SB), Y7
 	VFMADD231PD  Y6, Y4, Y7
-	VBROADCASTSD constants<>+336(SB), Y6
+	VBROADCASTSD constants<>+344(SB), Y6
 	VFMADD231PD  Y7, Y4, Y6
 	VFNMADD213PD Y3, Y6, Y4
 	VBROADCASTSD constants<>+104(SB), Y6
@@ -1531,13 +1563,13 @@ careful3:
 	VCMPPD       $0x00, Y2, Y0, Y2
 	VBROADCASTSD constants<>+0(SB), Y4
 	VCMPPD       $0x11, Y4, Y0, Y4
-	VBROADCASTSD constants<>+376(SB), Y5
+	VBROADCASTSD constants<>+384(SB), Y5
 	VBLENDVPD    Y4, Y5, Y0, Y4
-	VBROADCASTSD constants<>+368(SB), Y5
+	VBROADCASTSD constants<>+376(SB), Y5
 	VBLENDVPD    Y2, Y5, Y4, Y4
 	VBROADCASTSD constants<>+72(SB), Y2
 	VPADDQ       Y2, Y0, Y0
-	VBROADCASTSD constants<>+384(SB), Y2
+	VBROADCASTSD constants<>+392(SB), Y2
 	VPCMPGTQ     Y2, Y0, Y0
 	VBLENDVPD    Y0, Y4, Y3, Y3
 	VMASKMOVPD   Y3, Y1, (AX)(BX*8)
@@ -1549,7 +1581,7 @@ done4:
 	RET
 
 // func logAVX512(dst []float64, x []float64)
-// Requires: AVX, AVX512DQ, AVX512F
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·logAVX512(SB), $0-48
 	MOVQ dst_base+0(FP), AX
 	MOVQ x_base+24(FP), CX
@@ -1563,14 +1595,20 @@ each1:
 	JGT  careful3
 
 quick2:
+	PREFETCHT0   4096(CX)(BX*8)
+	PREFETCHT0   4160(CX)(BX*8)
+	PREFETCHT0   4224(CX)(BX*8)
+	PREFETCHT0   4096(AX)(BX*8)
+	PREFETCHT0   4160(AX)(BX*8)
+	PREFETCHT0   4224(AX)(BX*8)
 	VMOVUPD      (CX)(BX*8), Z0
 	VMOVUPD      64(CX)(BX*8), Z1
 	VMOVUPD      128(CX)(BX*8), Z2
-	VBROADCASTSD constants<>+248(SB), Z3
+	VBROADCASTSD constants<>+256(SB), Z3
 	VPADDQ       Z3, Z0, Z4
 	VPADDQ       Z3, Z1, Z5
 	VPADDQ       Z3, Z2, Z3
-	VBROADCASTSD constants<>+240(SB), Z6
+	VBROADCASTSD constants<>+248(SB), Z6
 	VPCMPGTQ     Z6, Z4, K1
 	VPCMPGTQ     Z6, Z5, K2
 	VPCMPGTQ     Z6, Z3, K3
@@ -1578,11 +1616,11 @@ quick2:
 	KORW         K1, K3, K1
 	KORTESTW     K1, K1
 	JNE          careful3
-	VBROADCASTSD constants<>+256(SB), Z3
+	VBROADCASTSD constants<>+264(SB), Z3
 	VPADDQ       Z3, Z0, Z4
 	VPADDQ       Z3, Z1, Z5
 	VPADDQ       Z3, Z2, Z3
-	VBROADCASTSD constants<>+248(SB), Z6
+	VBROADCASTSD constants<>+256(SB), Z6
 	VANDPD       Z6, Z4, Z4
 	VANDPD       Z6, Z5, Z5
 	VANDPD       Z6, Z3, Z3
@@ -1600,15 +1638,15 @@ quick2:
 	VPSRLQ       $0x34, Z4, Z4
 	VPSRLQ       $0x34, Z5, Z5
 	VPSRLQ       $0x34, Z3, Z3
-	VBROADCASTSD constants<>+272(SB), Z6
+	VBROADCASTSD constants<>+280(SB), Z6
 	VORPD        Z6, Z4, Z4
 	VORPD        Z6, Z5, Z5
 	VORPD        Z6, Z3, Z3
-	VBROADCASTSD constants<>+264(SB), Z6
+	VBROADCASTSD constants<>+272(SB), Z6
 	VSUBPD       Z4, Z6, Z4
 	VSUBPD       Z5, Z6, Z5
 	VSUBPD       Z3, Z6, Z6
-	VBROADCASTSD constants<>+280(SB), Z3
+	VBROADCASTSD constants<>+288(SB), Z3
 	VADDPD       Z3, Z0, Z7
 	VADDPD       Z3, Z1, Z8
 	VADDPD       Z3, Z2, Z3
@@ -1618,30 +1656,30 @@ quick2:
 	VMULPD       Z7, Z7, Z9
 	VMULPD       Z8, Z8, Z10
 	VMULPD       Z3, Z3, Z11
-	VBROADCASTSD constants<>+288(SB), Z12
-	VBROADCASTSD constants<>+296(SB), Z13
+	VBROADCASTSD constants<>+296(SB), Z12
+	VBROADCASTSD constants<>+304(SB), Z13
 	VMOVAPD      Z13, Z14
 	VFMADD231PD  Z12, Z9, Z14
 	VMOVAPD      Z13, Z15
 	VFMADD231PD  Z12, Z10, Z15
 	VFMADD231PD  Z12, Z11, Z13
-	VBROADCASTSD constants<>+304(SB), Z12
+	VBROADCASTSD constants<>+312(SB), Z12
 	VFMADD213PD  Z12, Z9, Z14
 	VFMADD213PD  Z12, Z10, Z15
 	VFMADD231PD  Z13, Z11, Z12
-	VBROADCASTSD constants<>+312(SB), Z13
+	VBROADCASTSD constants<>+320(SB), Z13
 	VFMADD213PD  Z13, Z9, Z14
 	VFMADD213PD  Z13, Z10, Z15
 	VFMADD231PD  Z12, Z11, Z13
-	VBROADCASTSD constants<>+320(SB), Z12
+	VBROADCASTSD constants<>+328(SB), Z12
 	VFMADD213PD  Z12, Z9, Z14
 	VFMADD213PD  Z12, Z10, Z15
 	VFMADD231PD  Z13, Z11, Z12
-	VBROADCASTSD constants<>+328(SB), Z13
+	VBROADCASTSD constants<>+336(SB), Z13
 	VFMADD213PD  Z13, Z9, Z14
 	VFMADD213PD  Z13, Z10, Z15
 	VFMADD231PD  Z12, Z11, Z13
-	VBROADCASTSD constants<>+336(SB), Z12
+	VBROADCASTSD constants<>+344(SB), Z12
 	VFMADD213PD  Z12, Z9, Z14
 	VFMADD213PD  Z12, Z10, Z15
 	VFMADD231PD  Z13, Z11, Z12
@@ -1679,14 +1717,14 @@ careful3:
 	VPBROADCASTQ X1, Z1
 	VPCMPGTQ     Z0, Z1, K1
 	VMOVUPD.Z    (CX)(BX*8), K1, Z0
-	VBROADCASTSD constants<>+344(SB), Z1
-	VCMPPD       $0x11, Z1, Z0, K2
 	VBROADCASTSD constants<>+352(SB), Z1
+	VCMPPD       $0x11, Z1, Z0, K2
+	VBROADCASTSD constants<>+360(SB), Z1
 	VMULPD       Z1, Z0, Z1
 	VBLENDMPD    Z1, Z0, K2, Z1
-	VBROADCASTSD constants<>+256(SB), Z2
+	VBROADCASTSD constants<>+264(SB), Z2
 	VPADDQ       Z2, Z1, Z2
-	VBROADCASTSD constants<>+248(SB), Z3
+	VBROADCASTSD constants<>+256(SB), Z3
 	VANDPD       Z3, Z2, Z2
 	VPSUBQ       Z2, Z1, Z1
 	VBROADCASTSD constants<>+192(SB), Z3
@@ -1694,29 +1732,29 @@ careful3:
 	VBROADCASTSD constants<>+192(SB), Z3
 	VSUBPD       Z3, Z1, Z1
 	VPSRLQ       $0x34, Z2, Z2
-	VBROADCASTSD constants<>+272(SB), Z3
+	VBROADCASTSD constants<>+280(SB), Z3
 	VORPD        Z3, Z2, Z2
-	VBROADCASTSD constants<>+264(SB), Z3
+	VBROADCASTSD constants<>+272(SB), Z3
 	VSUBPD       Z2, Z3, Z3
-	VBROADCASTSD constants<>+360(SB), Z2
+	VBROADCASTSD constants<>+368(SB), Z2
 	VMOVAPD.Z    Z2, K2, Z2
 	VADDPD       Z2, Z3, Z3
-	VBROADCASTSD constants<>+280(SB), Z2
+	VBROADCASTSD constants<>+288(SB), Z2
 	VADDPD       Z2, Z1, Z2
 	VDIVPD       Z2, Z1, Z2
 	VMULPD       Z2, Z2, Z4
-	VBROADCASTSD constants<>+288(SB), Z5
-	VBROADCASTSD constants<>+296(SB), Z6
+	VBROADCASTSD constants<>+296(SB), Z5
+	VBROADCASTSD constants<>+304(SB), Z6
 	VFMADD231PD  Z5, Z4, Z6
-	VBROADCASTSD constants<>+304(SB), Z5
+	VBROADCASTSD constants<>+312(SB), Z5
 	VFMADD231PD  Z6, Z4, Z5
-	VBROADCASTSD constants<>+312(SB), Z6
+	VBROADCASTSD constants<>+320(SB), Z6
 	VFMADD231PD  Z5, Z4, Z6
-	VBROADCASTSD constants<>+320(SB), Z5
+	VBROADCASTSD constants<>+328(SB), Z5
 	VFMADD231PD  Z6, Z4, Z5
-	VBROADCASTSD constants<>+328(SB), Z6
+	VBROADCASTSD constants<>+336(SB), Z6
 	VFMADD231PD  Z5, Z4, Z6
-	VBROADCASTSD constants<>+336(SB), Z5
+	VBROADCASTSD constants<>+344(SB), Z5
 	VFMADD231PD  Z6, Z4, Z5
 	VFNMADD213PD Z1, Z5, Z4
 	VBROADCASTSD constants<>+104(SB), Z5
@@ -1729,13 +1767,13 @@ careful3:
 	VCMPPD       $0x00, Z2, Z0, K2
 	VBROADCASTSD constants<>+0(SB), Z2
 	VCMPPD       $0x11, Z2, Z0, K3
-	VBROADCASTSD constants<>+376(SB), Z2
+	VBROADCASTSD constants<>+384(SB), Z2
 	VBLENDMPD    Z2, Z0, K3, Z2
-	VBROADCASTSD constants<>+368(SB), Z3
+	VBROADCASTSD constants<>+376(SB), Z3
 	VBLENDMPD    Z3, Z2, K2, Z2
 	VBROADCASTSD constants<>+72(SB), Z3
 	VPADDQ       Z3, Z0, Z0
-	VBROADCASTSD constants<>+384(SB), Z3
+	VBROADCASTSD constants<>+392(SB), Z3
 	VPCMPGTQ     Z3, Z0, K2
 	VBLENDMPD    Z2, Z1, K2, Z1
 	VMOVUPD      Z1, K1, (AX)(BX*8)
@@ -1747,7 +1785,7 @@ done4:
 	RET
 
 // func log1pAVX2(dst []float64, x []float64)
-// Requires: AVX, AVX2, FMA3
+// Requires: AVX, AVX2, FMA3, MMX+
 TEXT ·log1pAVX2(SB), $0-48
 	MOVQ dst_base+0(FP), AX
 	MOVQ x_base+24(FP), CX
@@ -1761,6 +1799,10 @@ each1:
 	JGT  careful3
 
 quick2:
+	PREFETCHT0   4096(CX)(BX*8)
+	PREFETCHT0   4160(CX)(BX*8)
+	PREFETCHT0   4096(AX)(BX*8)
+	PREFETCHT0   4160(AX)(BX*8)
 	VMOVUPD      (CX)(BX*8), Y0
 	VMOVUPD      32(CX)(BX*8), Y1
 	VMOVUPD      64(CX)(BX*8), Y2
@@ -1768,11 +1810,11 @@ quick2:
 	VADDPD       Y3, Y0, Y4
 	VADDPD       Y3, Y1, Y5
 	VADDPD       Y3, Y2, Y3
-	VBROADCASTSD constants<>+248(SB), Y6
+	VBROADCASTSD constants<>+256(SB), Y6
 	VPADDQ       Y6, Y4, Y4
 	VPADDQ       Y6, Y5, Y5
 	VPADDQ       Y6, Y3, Y3
-	VBROADCASTSD constants<>+392(SB), Y6
+	VBROADCASTSD constants<>+400(SB), Y6
 	VPCMPGTQ     Y6, Y4, Y4
 	VPCMPGTQ     Y6, Y5, Y5
 	VPCMPGTQ     Y6, Y3, Y3
@@ -1784,15 +1826,15 @@ quick2:
 	VADDPD       Y3, Y0, Y4
 	VADDPD       Y3, Y1, Y5
 	VADDPD       Y3, Y2, Y3
-	VBROADCASTSD constants<>+256(SB), Y6
+	VBROADCASTSD constants<>+264(SB), Y6
 	VPADDQ       Y6, Y4, Y4
 	VPADDQ       Y6, Y5, Y5
 	VPADDQ       Y6, Y3, Y3
-	VBROADCASTSD constants<>+248(SB), Y6
+	VBROADCASTSD constants<>+256(SB), Y6
 	VANDPD       Y6, Y4, Y4
 	VANDPD       Y6, Y5, Y5
 	VANDPD       Y6, Y3, Y3
-	VBROADCASTSD constants<>+400(SB), Y6
+	VBROADCASTSD constants<>+408(SB), Y6
 	VPSUBQ       Y4, Y6, Y7
 	VPSUBQ       Y5, Y6, Y8
 	VPSUBQ       Y3, Y6, Y6
@@ -1806,15 +1848,15 @@ quick2:
 	VPSRLQ       $0x34, Y4, Y4
 	VPSRLQ       $0x34, Y5, Y5
 	VPSRLQ       $0x34, Y3, Y3
-	VBROADCASTSD constants<>+272(SB), Y0
+	VBROADCASTSD constants<>+280(SB), Y0
 	VORPD        Y0, Y4, Y4
 	VORPD        Y0, Y5, Y5
 	VORPD        Y0, Y3, Y3
-	VBROADCASTSD constants<>+264(SB), Y0
+	VBROADCASTSD constants<>+272(SB), Y0
 	VSUBPD       Y4, Y0, Y1
 	VSUBPD       Y5, Y0, Y2
 	VSUBPD       Y3, Y0, Y0
-	VBROADCASTSD constants<>+280(SB), Y3
+	VBROADCASTSD constants<>+288(SB), Y3
 	VADDPD       Y3, Y10, Y4
 	VADDPD       Y3, Y11, Y5
 	VADDPD       Y3, Y9, Y3
@@ -1824,30 +1866,30 @@ quick2:
 	VMULPD       Y4, Y4, Y6
 	VMULPD       Y5, Y5, Y7
 	VMULPD       Y3, Y3, Y8
-	VBROADCASTSD constants<>+288(SB), Y12
-	VBROADCASTSD constants<>+296(SB), Y13
+	VBROADCASTSD constants<>+296(SB), Y12
+	VBROADCASTSD constants<>+304(SB), Y13
 	VMOVAPD      Y13, Y14
 	VFMADD231PD  Y12, Y6, Y14
 	VMOVAPD      Y13, Y15
 	VFMADD231PD  Y12, Y7, Y15
 	VFMADD231PD  Y12, Y8, Y13
-	VBROADCASTSD constants<>+304(SB), Y12
+	VBROADCASTSD constants<>+312(SB), Y12
 	VFMADD213PD  Y12, Y6, Y14
 	VFMADD213PD  Y12, Y7, Y15
 	VFMADD231PD  Y13, Y8, Y12
-	VBROADCASTSD constants<>+312(SB), Y13
+	VBROADCASTSD constants<>+320(SB), Y13
 	VFMADD213PD  Y13, Y6, Y14
 	VFMADD213PD  Y13, Y7, Y15
 	VFMADD231PD  Y12, Y8, Y13
-	VBROADCASTSD constants<>+320(SB), Y12
+	VBROADCASTSD constants<>+328(SB), Y12
 	VFMADD213PD  Y12, Y6, Y14
 	VFMADD213PD  Y12, Y7, Y15
 	VFMADD231PD  Y13, Y8, Y12
-	VBROADCASTSD constants<>+328(SB), Y13
+	VBROADCASTSD constants<>+336(SB), Y13
 	VFMADD213PD  Y13, Y6, Y14
 	VFMADD213PD  Y13, Y7, Y15
 	VFMADD231PD  Y12, Y8, Y13
-	VBROADCASTSD constants<>+336(SB), Y12
+	VBROADCASTSD constants<>+344(SB), Y12
 	VFMADD213PD  Y12, Y6, Y14
 	VFMADD213PD  Y12, Y7, Y15
 	VFMADD231PD  Y13, Y8, Y12
@@ -1885,48 +1927,48 @@ careful3:
 	VPBROADCASTQ X1, Y1
 	VPCMPGTQ     Y0, Y1, Y1
 	VMASKMOVPD   (CX)(BX*8), Y1, Y0
-	VBROADCASTSD constants<>+408(SB), Y2
+	VBROADCASTSD constants<>+416(SB), Y2
 	VCMPPD       $0x11, Y0, Y2, Y2
-	VBROADCASTSD constants<>+416(SB), Y3
+	VBROADCASTSD constants<>+424(SB), Y3
 	VMULPD       Y3, Y0, Y3
 	VBLENDVPD    Y2, Y3, Y0, Y3
 	VBROADCASTSD constants<>+192(SB), Y4
 	VADDPD       Y4, Y3, Y4
-	VBROADCASTSD constants<>+256(SB), Y5
+	VBROADCASTSD constants<>+264(SB), Y5
 	VPADDQ       Y5, Y4, Y4
-	VBROADCASTSD constants<>+248(SB), Y5
+	VBROADCASTSD constants<>+256(SB), Y5
 	VANDPD       Y5, Y4, Y4
-	VBROADCASTSD constants<>+400(SB), Y5
+	VBROADCASTSD constants<>+408(SB), Y5
 	VPSUBQ       Y4, Y5, Y5
 	VBROADCASTSD constants<>+192(SB), Y6
 	VSUBPD       Y5, Y6, Y6
 	VFMSUB231PD  Y3, Y5, Y6
 	VPSRLQ       $0x34, Y4, Y4
-	VBROADCASTSD constants<>+272(SB), Y3
+	VBROADCASTSD constants<>+280(SB), Y3
 	VORPD        Y3, Y4, Y4
-	VBROADCASTSD constants<>+264(SB), Y3
+	VBROADCASTSD constants<>+272(SB), Y3
 	VSUBPD       Y4, Y3, Y3
 	VBROADCASTSD constants<>+192(SB), Y4
 	VADDPD       Y4, Y0, Y0
-	VBROADCASTSD constants<>+424(SB), Y4
+	VBROADCASTSD constants<>+432(SB), Y4
 	VANDPD       Y4, Y2, Y2
 	VSUBPD       Y2, Y3, Y3
-	VBROADCASTSD constants<>+280(SB), Y2
+	VBROADCASTSD constants<>+288(SB), Y2
 	VADDPD       Y2, Y6, Y2
 	VDIVPD       Y2, Y6, Y2
 	VMULPD       Y2, Y2, Y4
-	VBROADCASTSD constants<>+288(SB), Y5
-	VBROADCASTSD constants<>+296(SB), Y7
+	VBROADCASTSD constants<>+296(SB), Y5
+	VBROADCASTSD constants<>+304(SB), Y7
 	VFMADD231PD  Y5, Y4, Y7
-	VBROADCASTSD constants<>+304(SB), Y5
+	VBROADCASTSD constants<>+312(SB), Y5
 	VFMADD231PD  Y7, Y4, Y5
-	VBROADCASTSD constants<>+312(SB), Y7
+	VBROADCASTSD constants<>+320(SB), Y7
 	VFMADD231PD  Y5, Y4, Y7
-	VBROADCASTSD constants<>+320(SB), Y5
+	VBROADCASTSD constants<>+328(SB), Y5
 	VFMADD231PD  Y7, Y4, Y5
-	VBROADCASTSD constants<>+328(SB), Y7
+	VBROADCASTSD constants<>+336(SB), Y7
 	VFMADD231PD  Y5, Y4, Y7
-	VBROADCASTSD constants<>+336(SB), Y5
+	VBROADCASTSD constants<>+344(SB), Y5
 	VFMADD231PD  Y7, Y4, Y5
 	VFNMADD213PD Y6, Y5, Y4
 	VBROADCASTSD constants<>+104(SB), Y5
@@ -1939,13 +1981,13 @@ careful3:
 	VCMPPD       $0x00, Y2, Y0, Y2
 	VBROADCASTSD constants<>+0(SB), Y3
 	VCMPPD       $0x11, Y3, Y0, Y3
-	VBROADCASTSD constants<>+376(SB), Y4
+	VBROADCASTSD constants<>+384(SB), Y4
 	VBLENDVPD    Y3, Y4, Y0, Y3
-	VBROADCASTSD constants<>+368(SB), Y4
+	VBROADCASTSD constants<>+376(SB), Y4
 	VBLENDVPD    Y2, Y4, Y3, Y3
 	VBROADCASTSD constants<>+72(SB), Y2
 	VPADDQ       Y2, Y0, Y0
-	VBROADCASTSD constants<>+384(SB), Y2
+	VBROADCASTSD constants<>+392(SB), Y2
 	VPCMPGTQ     Y2, Y0, Y0
 	VBLENDVPD    Y0, Y3, Y6, Y6
 	VMASKMOVPD   Y6, Y1, (AX)(BX*8)
@@ -1957,7 +1999,7 @@ done4:
 	RET
 
 // func log1pAVX512(dst []float64, x []float64)
-// Requires: AVX, AVX512DQ, AVX512F
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·log1pAVX512(SB), $0-48
 	MOVQ dst_base+0(FP), AX
 	MOVQ x_base+24(FP), CX
@@ -1971,6 +2013,12 @@ each1:
 	JGT  careful3
 
 quick2:
+	PREFETCHT0   4096(CX)(BX*8)
+	PREFETCHT0   4160(CX)(BX*8)
+	PREFETCHT0   4224(CX)(BX*8)
+	PREFETCHT0   4096(AX)(BX*8)
+	PREFETCHT0   4160(AX)(BX*8)
+	PREFETCHT0   4224(AX)(BX*8)
 	VMOVUPD      (CX)(BX*8), Z0
 	VMOVUPD      64(CX)(BX*8), Z1
 	VMOVUPD      128(CX)(BX*8), Z2
@@ -1978,11 +2026,11 @@ quick2:
 	VADDPD       Z3, Z0, Z4
 	VADDPD       Z3, Z1, Z5
 	VADDPD       Z3, Z2, Z3
-	VBROADCASTSD constants<>+248(SB), Z6
+	VBROADCASTSD constants<>+256(SB), Z6
 	VPADDQ       Z6, Z4, Z4
 	VPADDQ       Z6, Z5, Z5
 	VPADDQ       Z6, Z3, Z3
-	VBROADCASTSD constants<>+392(SB), Z6
+	VBROADCASTSD constants<>+400(SB), Z6
 	VPCMPGTQ     Z6, Z4, K1
 	VPCMPGTQ     Z6, Z5, K2
 	VPCMPGTQ     Z6, Z3, K3
@@ -1994,15 +2042,15 @@ quick2:
 	VADDPD       Z3, Z0, Z4
 	VADDPD       Z3, Z1, Z5
 	VADDPD       Z3, Z2, Z3
-	VBROADCASTSD constants<>+256(SB), Z6
+	VBROADCASTSD constants<>+264(SB), Z6
 	VPADDQ       Z6, Z4, Z4
 	VPADDQ       Z6, Z5, Z5
 	VPADDQ       Z6, Z3, Z3
-	VBROADCASTSD constants<>+248(SB), Z6
+	VBROADCASTSD constants<>+256(SB), Z6
 	VANDPD       Z6, Z4, Z4
 	VANDPD       Z6, Z5, Z5
 	VANDPD       Z6, Z3, Z3
-	VBROADCASTSD constants<>+400(SB), Z6
+	VBROADCASTSD constants<>+408(SB), Z6
 	VPSUBQ       Z4, Z6, Z7
 	VPSUBQ       Z5, Z6, Z8
 	VPSUBQ       Z3, Z6, Z6
@@ -2016,15 +2064,15 @@ quick2:
 	VPSRLQ       $0x34, Z4, Z4
 	VPSRLQ       $0x34, Z5, Z5
 	VPSRLQ       $0x34, Z3, Z3
-	VBROADCASTSD constants<>+272(SB), Z0
+	VBROADCASTSD constants<>+280(SB), Z0
 	VORPD        Z0, Z4, Z4
 	VORPD        Z0, Z5, Z5
 	VORPD        Z0, Z3, Z3
-	VBROADCASTSD constants<>+264(SB), Z0
+	VBROADCASTSD constants<>+272(SB), Z0
 	VSUBPD       Z4, Z0, Z1
 	VSUBPD       Z5, Z0, Z2
 	VSUBPD       Z3, Z0, Z0
-	VBROADCASTSD constants<>+280(SB), Z3
+	VBROADCASTSD constants<>+288(SB), Z3
 	VADDPD       Z3, Z10, Z4
 	VADDPD       Z3, Z11, Z5
 	VADDPD       Z3, Z9, Z3
@@ -2034,30 +2082,30 @@ quick2:
 	VMULPD       Z4, Z4, Z6
 	VMULPD       Z5, Z5, Z7
 	VMULPD       Z3, Z3, Z8
-	VBROADCASTSD constants<>+288(SB), Z12
-	VBROADCASTSD constants<>+296(SB), Z13
+	VBROADCASTSD constants<>+296(SB), Z12
+	VBROADCASTSD constants<>+304(SB), Z13
 	VMOVAPD      Z13, Z14
 	VFMADD231PD  Z12, Z6, Z14
 	VMOVAPD      Z13, Z15
 	VFMADD231PD  Z12, Z7, Z15
 	VFMADD231PD  Z12, Z8, Z13
-	VBROADCASTSD constants<>+304(SB), Z12
+	VBROADCASTSD constants<>+312(SB), Z12
 	VFMADD213PD  Z12, Z6, Z14
 	VFMADD213PD  Z12, Z7, Z15
 	VFMADD231PD  Z13, Z8, Z12
-	VBROADCASTSD constants<>+312(SB), Z13
+	VBROADCASTSD constants<>+320(SB), Z13
 	VFMADD213PD  Z13, Z6, Z14
 	VFMADD213PD  Z13, Z7, Z15
 	VFMADD231PD  Z12, Z8, Z13
-	VBROADCASTSD constants<>+320(SB), Z12
+	VBROADCASTSD constants<>+328(SB), Z12
 	VFMADD213PD  Z12, Z6, Z14
 	VFMADD213PD  Z12, Z7, Z15
 	VFMADD231PD  Z13, Z8, Z12
-	VBROADCASTSD constants<>+328(SB), Z13
+	VBROADCASTSD constants<>+336(SB), Z13
 	VFMADD213PD  Z13, Z6, Z14
 	VFMADD213PD  Z13, Z7, Z15
 	VFMADD231PD  Z12, Z8, Z13
-	VBROADCASTSD constants<>+336(SB), Z12
+	VBROADCASTSD constants<>+344(SB), Z12
 	VFMADD213PD  Z12, Z6, Z14
 	VFMADD213PD  Z12, Z7, Z15
 	VFMADD231PD  Z13, Z8, Z12
@@ -2095,48 +2143,48 @@ careful3:
 	VPBROADCASTQ X1, Z1
 	VPCMPGTQ     Z0, Z1, K1
 	VMOVUPD.Z    (CX)(BX*8), K1, Z0
-	VBROADCASTSD constants<>+408(SB), Z1
-	VCMPPD       $0x11, Z0, Z1, K2
 	VBROADCASTSD constants<>+416(SB), Z1
+	VCMPPD       $0x11, Z0, Z1, K2
+	VBROADCASTSD constants<>+424(SB), Z1
 	VMULPD       Z1, Z0, Z1
 	VBLENDMPD    Z1, Z0, K2, Z1
 	VBROADCASTSD constants<>+192(SB), Z2
 	VADDPD       Z2, Z1, Z2
-	VBROADCASTSD constants<>+256(SB), Z3
+	VBROADCASTSD constants<>+264(SB), Z3
 	VPADDQ       Z3, Z2, Z2
-	VBROADCASTSD constants<>+248(SB), Z3
+	VBROADCASTSD constants<>+256(SB), Z3
 	VANDPD       Z3, Z2, Z2
-	VBROADCASTSD constants<>+400(SB), Z3
+	VBROADCASTSD constants<>+408(SB), Z3
 	VPSUBQ       Z2, Z3, Z3
 	VBROADCASTSD constants<>+192(SB), Z4
 	VSUBPD       Z3, Z4, Z4
 	VFMSUB231PD  Z1, Z3, Z4
 	VPSRLQ       $0x34, Z2, Z2
-	VBROADCASTSD constants<>+272(SB), Z1
+	VBROADCASTSD constants<>+280(SB), Z1
 	VORPD        Z1, Z2, Z2
-	VBROADCASTSD constants<>+264(SB), Z1
+	VBROADCASTSD constants<>+272(SB), Z1
 	VSUBPD       Z2, Z1, Z1
 	VBROADCASTSD constants<>+192(SB), Z2
 	VADDPD       Z2, Z0, Z0
-	VBROADCASTSD constants<>+424(SB), Z2
+	VBROADCASTSD constants<>+432(SB), Z2
 	VMOVAPD.Z    Z2, K2, Z2
 	VSUBPD       Z2, Z1, Z1
-	VBROADCASTSD constants<>+280(SB), Z2
+	VBROADCASTSD constants<>+288(SB), Z2
 	VADDPD       Z2, Z4, Z2
 	VDIVPD       Z2, Z4, Z2
 	VMULPD       Z2, Z2, Z3
-	VBROADCASTSD constants<>+288(SB), Z5
-	VBROADCASTSD constants<>+296(SB), Z6
+	VBROADCASTSD constants<>+296(SB), Z5
+	VBROADCASTSD constants<>+304(SB), Z6
 	VFMADD231PD  Z5, Z3, Z6
-	VBROADCASTSD constants<>+304(SB), Z5
+	VBROADCASTSD constants<>+312(SB), Z5
 	VFMADD231PD  Z6, Z3, Z5
-	VBROADCASTSD constants<>+312(SB), Z6
+	VBROADCASTSD constants<>+320(SB), Z6
 	VFMADD231PD  Z5, Z3, Z6
-	VBROADCASTSD constants<>+320(SB), Z5
+	VBROADCASTSD constants<>+328(SB), Z5
 	VFMADD231PD  Z6, Z3, Z5
-	VBROADCASTSD constants<>+328(SB), Z6
+	VBROADCASTSD constants<>+336(SB), Z6
 	VFMADD231PD  Z5, Z3, Z6
-	VBROADCASTSD constants<>+336(SB), Z5
+	VBROADCASTSD constants<>+344(SB), Z5
 	VFMADD231PD  Z6, Z3, Z5
 	VFNMADD213PD Z4, Z5, Z3
 	VBROADCASTSD constants<>+104(SB), Z5
@@ -2149,13 +2197,13 @@ careful3:
 	VCMPPD       $0x00, Z1, Z0, K2
 	VBROADCASTSD constants<>+0(SB), Z1
 	VCMPPD       $0x11, Z1, Z0, K3
-	VBROADCASTSD constants<>+376(SB), Z1
+	VBROADCASTSD constants<>+384(SB), Z1
 	VBLENDMPD    Z1, Z0, K3, Z1
-	VBROADCASTSD constants<>+368(SB), Z2
+	VBROADCASTSD constants<>+376(SB), Z2
 	VBLENDMPD    Z2, Z1, K2, Z1
 	VBROADCASTSD constants<>+72(SB), Z2
 	VPADDQ       Z2, Z0, Z0
-	VBROADCASTSD constants<>+384(SB), Z2
+	VBROADCASTSD constants<>+392(SB), Z2
 	VPCMPGTQ     Z2, Z0, K2
 	VBLENDMPD    Z1, Z4, K2, Z4
 	VMOVUPD      Z4, K1, (AX)(BX*8)
@@ -2167,7 +2215,7 @@ done4:
 	RET
 
 // func asinhAVX2(dst []float64, x []float64)
-// Requires: AVX, AVX2, FMA3
+// Requires: AVX, AVX2, FMA3, MMX+
 TEXT ·asinhAVX2(SB), $0-48
 	MOVQ dst_base+0(FP), AX
 	MOVQ x_base+24(FP), CX
@@ -2181,12 +2229,14 @@ each1:
 	JGT  careful3
 
 quick2:
+	PREFETCHT0   4096(CX)(BX*8)
+	PREFETCHT0   4096(AX)(BX*8)
 	VMOVUPD      (CX)(BX*8), Y0
 	VMOVUPD      32(CX)(BX*8), Y1
 	VBROADCASTSD constants<>+72(SB), Y2
 	VANDPD       Y2, Y0, Y3
 	VANDPD       Y2, Y1, Y2
-	VBROADCASTSD constants<>+408(SB), Y4
+	VBROADCASTSD constants<>+416(SB), Y4
 	VCMPPD       $0x16, Y4, Y3, Y5
 	VCMPPD       $0x16, Y4, Y2, Y4
 	VORPD        Y5, Y4, Y4
@@ -2207,7 +2257,7 @@ quick2:
 	VFMSUB231PD  Y2, Y2, Y9
 	VFNMADD231PD Y7, Y7, Y8
 	VFNMADD231PD Y6, Y6, Y9
-	VBROADCASTSD constants<>+432(SB), Y2
+	VBROADCASTSD constants<>+440(SB), Y2
 	VPSUBQ       Y5, Y2, Y3
 	VPSUBQ       Y4, Y2, Y2
 	VFMADD231PD  Y8, Y3, Y7
@@ -2220,13 +2270,13 @@ quick2:
 	VBROADCASTSD constants<>+192(SB), Y2
 	VADDPD       Y2, Y7, Y3
 	VADDPD       Y2, Y6, Y2
-	VBROADCASTSD constants<>+256(SB), Y4
+	VBROADCASTSD constants<>+264(SB), Y4
 	VPADDQ       Y4, Y3, Y3
 	VPADDQ       Y4, Y2, Y2
-	VBROADCASTSD constants<>+248(SB), Y4
+	VBROADCASTSD constants<>+256(SB), Y4
 	VANDPD       Y4, Y3, Y3
 	VANDPD       Y4, Y2, Y2
-	VBROADCASTSD constants<>+400(SB), Y4
+	VBROADCASTSD constants<>+408(SB), Y4
 	VPSUBQ       Y3, Y4, Y5
 	VPSUBQ       Y2, Y4, Y4
 	VBROADCASTSD constants<>+192(SB), Y8
@@ -2236,37 +2286,37 @@ quick2:
 	VFMSUB231PD  Y6, Y4, Y8
 	VPSRLQ       $0x34, Y3, Y3
 	VPSRLQ       $0x34, Y2, Y2
-	VBROADCASTSD constants<>+272(SB), Y4
+	VBROADCASTSD constants<>+280(SB), Y4
 	VORPD        Y4, Y3, Y3
 	VORPD        Y4, Y2, Y2
-	VBROADCASTSD constants<>+264(SB), Y4
+	VBROADCASTSD constants<>+272(SB), Y4
 	VSUBPD       Y3, Y4, Y3
 	VSUBPD       Y2, Y4, Y4
-	VBROADCASTSD constants<>+280(SB), Y2
+	VBROADCASTSD constants<>+288(SB), Y2
 	VADDPD       Y2, Y9, Y5
 	VADDPD       Y2, Y8, Y2
 	VDIVPD       Y5, Y9, Y5
 	VDIVPD       Y2, Y8, Y2
 	VMULPD       Y5, Y5, Y6
 	VMULPD       Y2, Y2, Y7
-	VBROADCASTSD constants<>+288(SB), Y10
-	VBROADCASTSD constants<>+296(SB), Y11
+	VBROADCASTSD constants<>+296(SB), Y10
+	VBROADCASTSD constants<>+304(SB), Y11
 	VMOVAPD      Y11, Y12
 	VFMADD231PD  Y10, Y6, Y12
 	VFMADD231PD  Y10, Y7, Y11
-	VBROADCASTSD constants<>+304(SB), Y10
+	VBROADCASTSD constants<>+312(SB), Y10
 	VFMADD213PD  Y10, Y6, Y12
 	VFMADD231PD  Y11, Y7, Y10
-	VBROADCASTSD constants<>+312(SB), Y11
+	VBROADCASTSD constants<>+320(SB), Y11
 	VFMADD213PD  Y11, Y6, Y12
 	VFMADD231PD  Y10, Y7, Y11
-	VBROADCASTSD constants<>+320(SB), Y10
+	VBROADCASTSD constants<>+328(SB), Y10
 	VFMADD213PD  Y10, Y6, Y12
 	VFMADD231PD  Y11, Y7, Y10
-	VBROADCASTSD constants<>+328(SB), Y11
+	VBROADCASTSD constants<>+336(SB), Y11
 	VFMADD213PD  Y11, Y6, Y12
 	VFMADD231PD  Y10, Y7, Y11
-	VBROADCASTSD constants<>+336(SB), Y10
+	VBROADCASTSD constants<>+344(SB), Y10
 	VFMADD213PD  Y10, Y6, Y12
 	VFMADD231PD  Y11, Y7, Y10
 	VFNMADD213PD Y9, Y12, Y6
@@ -2281,7 +2331,7 @@ quick2:
 	VFNMADD231PD Y4, Y2, Y8
 	VSUBPD       Y11, Y9, Y9
 	VSUBPD       Y10, Y8, Y8
-	VBROADCASTSD constants<>+232(SB), Y2
+	VBROADCASTSD constants<>+240(SB), Y2
 	VANDPD       Y2, Y0, Y0
 	VANDPD       Y2, Y1, Y1
 	VORPD        Y0, Y9, Y9
@@ -2304,9 +2354,9 @@ careful3:
 	VMASKMOVPD   (CX)(BX*8), Y1, Y0
 	VBROADCASTSD constants<>+72(SB), Y2
 	VANDPD       Y2, Y0, Y2
-	VBROADCASTSD constants<>+408(SB), Y3
+	VBROADCASTSD constants<>+416(SB), Y3
 	VCMPPD       $0x11, Y2, Y3, Y3
-	VBROADCASTSD constants<>+440(SB), Y4
+	VBROADCASTSD constants<>+448(SB), Y4
 	VMULPD       Y4, Y2, Y4
 	VBROADCASTSD constants<>+192(SB), Y5
 	VFMADD231PD  Y2, Y2, Y5
@@ -2316,46 +2366,46 @@ careful3:
 	VADDPD       Y6, Y6, Y7
 	VFMSUB231PD  Y2, Y2, Y7
 	VFNMADD231PD Y6, Y6, Y7
-	VBROADCASTSD constants<>+432(SB), Y8
+	VBROADCASTSD constants<>+440(SB), Y8
 	VPSUBQ       Y5, Y8, Y8
 	VFMADD231PD  Y7, Y8, Y6
 	VADDPD       Y2, Y6, Y6
 	VBLENDVPD    Y3, Y4, Y6, Y6
 	VBROADCASTSD constants<>+192(SB), Y4
 	VADDPD       Y4, Y6, Y4
-	VBROADCASTSD constants<>+256(SB), Y5
+	VBROADCASTSD constants<>+264(SB), Y5
 	VPADDQ       Y5, Y4, Y4
-	VBROADCASTSD constants<>+248(SB), Y5
+	VBROADCASTSD constants<>+256(SB), Y5
 	VANDPD       Y5, Y4, Y4
-	VBROADCASTSD constants<>+400(SB), Y5
+	VBROADCASTSD constants<>+408(SB), Y5
 	VPSUBQ       Y4, Y5, Y5
 	VBROADCASTSD constants<>+192(SB), Y7
 	VSUBPD       Y5, Y7, Y7
 	VFMSUB231PD  Y6, Y5, Y7
 	VPSRLQ       $0x34, Y4, Y4
-	VBROADCASTSD constants<>+272(SB), Y5
+	VBROADCASTSD constants<>+280(SB), Y5
 	VORPD        Y5, Y4, Y4
-	VBROADCASTSD constants<>+264(SB), Y5
+	VBROADCASTSD constants<>+272(SB), Y5
 	VSUBPD       Y4, Y5, Y5
-	VBROADCASTSD constants<>+424(SB), Y4
+	VBROADCASTSD constants<>+432(SB), Y4
 	VANDPD       Y4, Y3, Y3
 	VSUBPD       Y3, Y5, Y5
-	VBROADCASTSD constants<>+280(SB), Y3
+	VBROADCASTSD constants<>+288(SB), Y3
 	VADDPD       Y3, Y7, Y3
 	VDIVPD       Y3, Y7, Y3
 	VMULPD       Y3, Y3, Y4
-	VBROADCASTSD constants<>+288(SB), Y6
-	VBROADCASTSD constants<>+296(SB), Y8
+	VBROADCASTSD constants<>+296(SB), Y6
+	VBROADCASTSD constants<>+304(SB), Y8
 	VFMADD231PD  Y6, Y4, Y8
-	VBROADCASTSD constants<>+304(SB), Y6
+	VBROADCASTSD constants<>+312(SB), Y6
 	VFMADD231PD  Y8, Y4, Y6
-	VBROADCASTSD constants<>+312(SB), Y8
+	VBROADCASTSD constants<>+320(SB), Y8
 	VFMADD231PD  Y6, Y4, Y8
-	VBROADCASTSD constants<>+320(SB), Y6
+	VBROADCASTSD constants<>+328(SB), Y6
 	VFMADD231PD  Y8, Y4, Y6
-	VBROADCASTSD constants<>+328(SB), Y8
+	VBROADCASTSD constants<>+336(SB), Y8
 	VFMADD231PD  Y6, Y4, Y8
-	VBROADCASTSD constants<>+336(SB), Y6
+	VBROADCASTSD constants<>+344(SB), Y6
 	VFMADD231PD  Y8, Y4, Y6
 	VFNMADD213PD Y7, Y6, Y4
 	VBROADCASTSD constants<>+104(SB), Y6
@@ -2364,10 +2414,10 @@ careful3:
 	VBROADCASTSD constants<>+96(SB), Y3
 	VFNMADD231PD Y5, Y3, Y7
 	VSUBPD       Y6, Y7, Y7
-	VBROADCASTSD constants<>+448(SB), Y3
+	VBROADCASTSD constants<>+456(SB), Y3
 	VCMPPD       $0x12, Y3, Y2, Y3
 	VBLENDVPD    Y3, Y7, Y2, Y2
-	VBROADCASTSD constants<>+232(SB), Y3
+	VBROADCASTSD constants<>+240(SB), Y3
 	VANDPD       Y3, Y0, Y0
 	VORPD        Y0, Y2, Y2
 	VMASKMOVPD   Y2, Y1, (AX)(BX*8)
@@ -2379,7 +2429,7 @@ done4:
 	RET
 
 // func asinhAVX512(dst []float64, x []float64)
-// Requires: AVX, AVX512DQ, AVX512F
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·asinhAVX512(SB), $0-48
 	MOVQ dst_base+0(FP), AX
 	MOVQ x_base+24(FP), CX
@@ -2393,12 +2443,16 @@ each1:
 	JGT  careful3
 
 quick2:
+	PREFETCHT0   4096(CX)(BX*8)
+	PREFETCHT0   4160(CX)(BX*8)
+	PREFETCHT0   4096(AX)(BX*8)
+	PREFETCHT0   4160(AX)(BX*8)
 	VMOVUPD      (CX)(BX*8), Z0
 	VMOVUPD      64(CX)(BX*8), Z1
 	VBROADCASTSD constants<>+72(SB), Z2
 	VANDPD       Z2, Z0, Z3
 	VANDPD       Z2, Z1, Z2
-	VBROADCASTSD constants<>+408(SB), Z4
+	VBROADCASTSD constants<>+416(SB), Z4
 	VCMPPD       $0x16, Z4, Z3, K1
 	VCMPPD       $0x16, Z4, Z2, K2
 	KORW         K1, K2, K1
@@ -2419,7 +2473,7 @@ quick2:
 	VFMSUB231PD  Z2, Z2, Z9
 	VFNMADD231PD Z7, Z7, Z8
 	VFNMADD231PD Z6, Z6, Z9
-	VBROADCASTSD constants<>+432(SB), Z2
+	VBROADCASTSD constants<>+440(SB), Z2
 	VPSUBQ       Z5, Z2, Z3
 	VPSUBQ       Z4, Z2, Z2
 	VFMADD231PD  Z8, Z3, Z7
@@ -2432,13 +2486,13 @@ quick2:
 	VBROADCASTSD constants<>+192(SB), Z2
 	VADDPD       Z2, Z7, Z3
 	VADDPD       Z2, Z6, Z2
-	VBROADCASTSD constants<>+256(SB), Z4
+	VBROADCASTSD constants<>+264(SB), Z4
 	VPADDQ       Z4, Z3, Z3
 	VPADDQ       Z4, Z2, Z2
-	VBROADCASTSD constants<>+248(SB), Z4
+	VBROADCASTSD constants<>+256(SB), Z4
 	VANDPD       Z4, Z3, Z3
 	VANDPD       Z4, Z2, Z2
-	VBROADCASTSD constants<>+400(SB), Z4
+	VBROADCASTSD constants<>+408(SB), Z4
 	VPSUBQ       Z3, Z4, Z5
 	VPSUBQ       Z2, Z4, Z4
 	VBROADCASTSD constants<>+192(SB), Z8
@@ -2448,37 +2502,37 @@ quick2:
 	VFMSUB231PD  Z6, Z4, Z8
 	VPSRLQ       $0x34, Z3, Z3
 	VPSRLQ       $0x34, Z2, Z2
-	VBROADCASTSD constants<>+272(SB), Z4
+	VBROADCASTSD constants<>+280(SB), Z4
 	VORPD        Z4, Z3, Z3
 	VORPD        Z4, Z2, Z2
-	VBROADCASTSD constants<>+264(SB), Z4
+	VBROADCASTSD constants<>+272(SB), Z4
 	VSUBPD       Z3, Z4, Z3
 	VSUBPD       Z2, Z4, Z4
-	VBROADCASTSD constants<>+280(SB), Z2
+	VBROADCASTSD constants<>+288(SB), Z2
 	VADDPD       Z2, Z9, Z5
 	VADDPD       Z2, Z8, Z2
 	VDIVPD       Z5, Z9, Z5
 	VDIVPD       Z2, Z8, Z2
 	VMULPD       Z5, Z5, Z6
 	VMULPD       Z2, Z2, Z7
-	VBROADCASTSD constants<>+288(SB), Z10
-	VBROADCASTSD constants<>+296(SB), Z11
+	VBROADCASTSD constants<>+296(SB), Z10
+	VBROADCASTSD constants<>+304(SB), Z11
 	VMOVAPD      Z11, Z12
 	VFMADD231PD  Z10, Z6, Z12
 	VFMADD231PD  Z10, Z7, Z11
-	VBROADCASTSD constants<>+304(SB), Z10
+	VBROADCASTSD constants<>+312(SB), Z10
 	VFMADD213PD  Z10, Z6, Z12
 	VFMADD231PD  Z11, Z7, Z10
-	VBROADCASTSD constants<>+312(SB), Z11
+	VBROADCASTSD constants<>+320(SB), Z11
 	VFMADD213PD  Z11, Z6, Z12
 	VFMADD231PD  Z10, Z7, Z11
-	VBROADCASTSD constants<>+320(SB), Z10
+	VBROADCASTSD constants<>+328(SB), Z10
 	VFMADD213PD  Z10, Z6, Z12
 	VFMADD231PD  Z11, Z7, Z10
-	VBROADCASTSD constants<>+328(SB), Z11
+	VBROADCASTSD constants<>+336(SB), Z11
 	VFMADD213PD  Z11, Z6, Z12
 	VFMADD231PD  Z10, Z7, Z11
-	VBROADCASTSD constants<>+336(SB), Z10
+	VBROADCASTSD constants<>+344(SB), Z10
 	VFMADD213PD  Z10, Z6, Z12
 	VFMADD231PD  Z11, Z7, Z10
 	VFNMADD213PD Z9, Z12, Z6
@@ -2493,7 +2547,7 @@ quick2:
 	VFNMADD231PD Z4, Z2, Z8
 	VSUBPD       Z11, Z9, Z9
 	VSUBPD       Z10, Z8, Z8
-	VBROADCASTSD constants<>+232(SB), Z2
+	VBROADCASTSD constants<>+240(SB), Z2
 	VANDPD       Z2, Z0, Z0
 	VANDPD       Z2, Z1, Z1
 	VORPD        Z0, Z9, Z9
@@ -2516,9 +2570,9 @@ careful3:
 	VMOVUPD.Z    (CX)(BX*8), K1, Z0
 	VBROADCASTSD constants<>+72(SB), Z1
 	VANDPD       Z1, Z0, Z1
-	VBROADCASTSD constants<>+408(SB), Z2
+	VBROADCASTSD constants<>+416(SB), Z2
 	VCMPPD       $0x11, Z1, Z2, K2
-	VBROADCASTSD constants<>+440(SB), Z2
+	VBROADCASTSD constants<>+448(SB), Z2
 	VMULPD       Z2, Z1, Z2
 	VBROADCASTSD constants<>+192(SB), Z3
 	VFMADD231PD  Z1, Z1, Z3
@@ -2528,46 +2582,46 @@ careful3:
 	VADDPD       Z4, Z4, Z5
 	VFMSUB231PD  Z1, Z1, Z5
 	VFNMADD231PD Z4, Z4, Z5
-	VBROADCASTSD constants<>+432(SB), Z6
+	VBROADCASTSD constants<>+440(SB), Z6
 	VPSUBQ       Z3, Z6, Z6
 	VFMADD231PD  Z5, Z6, Z4
 	VADDPD       Z1, Z4, Z4
 	VBLENDMPD    Z2, Z4, K2, Z4
 	VBROADCASTSD constants<>+192(SB), Z2
 	VADDPD       Z2, Z4, Z2
-	VBROADCASTSD constants<>+256(SB), Z3
+	VBROADCASTSD constants<>+264(SB), Z3
 	VPADDQ       Z3, Z2, Z2
-	VBROADCASTSD constants<>+248(SB), Z3
+	VBROADCASTSD constants<>+256(SB), Z3
 	VANDPD       Z3, Z2, Z2
-	VBROADCASTSD constants<>+400(SB), Z3
+	VBROADCASTSD constants<>+408(SB), Z3
 	VPSUBQ       Z2, Z3, Z3
 	VBROADCASTSD constants<>+192(SB), Z5
 	VSUBPD       Z3, Z5, Z5
 	VFMSUB231PD  Z4, Z3, Z5
 	VPSRLQ       $0x34, Z2, Z2
-	VBROADCASTSD constants<>+272(SB), Z3
+	VBROADCASTSD constants<>+280(SB), Z3
 	VORPD        Z3, Z2, Z2
-	VBROADCASTSD constants<>+264(SB), Z3
+	VBROADCASTSD constants<>+272(SB), Z3
 	VSUBPD       Z2, Z3, Z3
-	VBROADCASTSD constants<>+424(SB), Z2
+	VBROADCASTSD constants<>+432(SB), Z2
 	VMOVAPD.Z    Z2, K2, Z2
 	VSUBPD       Z2, Z3, Z3
-	VBROADCASTSD constants<>+280(SB), Z2
+	VBROADCASTSD constants<>+288(SB), Z2
 	VADDPD       Z2, Z5, Z2
 	VDIVPD       Z2, Z5, Z2
 	VMULPD       Z2, Z2, Z4
-	VBROADCASTSD constants<>+288(SB), Z6
-	VBROADCASTSD constants<>+296(SB), Z7
+	VBROADCASTSD constants<>+296(SB), Z6
+	VBROADCASTSD constants<>+304(SB), Z7
 	VFMADD231PD  Z6, Z4, Z7
-	VBROADCASTSD constants<>+304(SB), Z6
+	VBROADCASTSD constants<>+312(SB), Z6
 	VFMADD231PD  Z7, Z4, Z6
-	VBROADCASTSD constants<>+312(SB), Z7
+	VBROADCASTSD constants<>+320(SB), Z7
 	VFMADD231PD  Z6, Z4, Z7
-	VBROADCASTSD constants<>+320(SB), Z6
+	VBROADCASTSD constants<>+328(SB), Z6
 	VFMADD231PD  Z7, Z4, Z6
-	VBROADCASTSD constants<>+328(SB), Z7
+	VBROADCASTSD constants<>+336(SB), Z7
 	VFMADD231PD  Z6, Z4, Z7
-	VBROADCASTSD constants<>+336(SB), Z6
+	VBROADCASTSD constants<>+344(SB), Z6
 	VFMADD231PD  Z7, Z4, Z6
 	VFNMADD213PD Z5, Z6, Z4
 	VBROADCASTSD constants<>+104(SB), Z6
@@ -2576,13 +2630,915 @@ careful3:
 	VBROADCASTSD constants<>+96(SB), Z2
 	VFNMADD231PD Z3, Z2, Z5
 	VSUBPD       Z6, Z5, Z5
-	VBROADCASTSD constants<>+448(SB), Z2
+	VBROADCASTSD constants<>+456(SB), Z2
 	VCMPPD       $0x12, Z2, Z1, K2
 	VBLENDMPD    Z5, Z1, K2, Z1
-	VBROADCASTSD constants<>+232(SB), Z2
+	VBROADCASTSD constants<>+240(SB), Z2
 	VANDPD       Z2, Z0, Z0
 	VORPD        Z0, Z1, Z1
 	VMOVUPD      Z1, K1, (AX)(BX*8)
+	ADDQ         $+8, BX
+	JMP          each1
+
+done4:
+	VZEROUPPER
+	RET
+
+// func expAffineAVX2(dst []float64, x []float64, a float64, b float64)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·expAffineAVX2(SB), $0-64
+	MOVQ dst_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ dst_len+8(FP), DX
+	MOVQ $+0, BX
+	MOVQ DX, SI
+	ADDQ $-16, SI
+
+each1:
+	CMPQ BX, SI
+	JGT  careful3
+
+quick2:
+	PREFETCHT0   4096(CX)(BX*8)
+	PREFETCHT0   4160(CX)(BX*8)
+	PREFETCHT0   4096(AX)(BX*8)
+	PREFETCHT0   4160(AX)(BX*8)
+	VMOVUPD      (CX)(BX*8), Y0
+	VMOVUPD      32(CX)(BX*8), Y1
+	VMOVUPD      64(CX)(BX*8), Y2
+	VMOVUPD      96(CX)(BX*8), Y3
+	VBROADCASTSD constants<>+72(SB), Y4
+	VANDPD       Y4, Y0, Y5
+	VANDPD       Y4, Y1, Y6
+	VANDPD       Y4, Y2, Y7
+	VANDPD       Y4, Y3, Y4
+	VBROADCASTSD constants<>+64(SB), Y8
+	VPCMPGTQ     Y8, Y5, Y5
+	VPCMPGTQ     Y8, Y6, Y6
+	VPCMPGTQ     Y8, Y7, Y7
+	VPCMPGTQ     Y8, Y4, Y4
+	VORPD        Y5, Y6, Y6
+	VORPD        Y6, Y7, Y7
+	VORPD        Y7, Y4, Y4
+	VTESTPD      Y4, Y4
+	JNE          careful3
+	VBROADCASTSD constants<>+80(SB), Y4
+	VBROADCASTSD constants<>+88(SB), Y5
+	VMOVAPD      Y5, Y6
+	VFMADD231PD  Y0, Y4, Y6
+	VMOVAPD      Y5, Y7
+	VFMADD231PD  Y1, Y4, Y7
+	VMOVAPD      Y5, Y8
+	VFMADD231PD  Y2, Y4, Y8
+	VFMADD231PD  Y3, Y4, Y5
+	VBROADCASTSD constants<>+88(SB), Y4
+	VSUBPD       Y4, Y6, Y9
+	VSUBPD       Y4, Y7, Y10
+	VSUBPD       Y4, Y8, Y11
+	VSUBPD       Y4, Y5, Y4
+	VBROADCASTSD constants<>+96(SB), Y12
+	VFNMADD231PD Y9, Y12, Y0
+	VFNMADD231PD Y10, Y12, Y1
+	VFNMADD231PD Y11, Y12, Y2
+	VFNMADD231PD Y4, Y12, Y3
+	VBROADCASTSD constants<>+104(SB), Y12
+	VFNMADD231PD Y9, Y12, Y0
+	VFNMADD231PD Y10, Y12, Y1
+	VFNMADD231PD Y11, Y12, Y2
+	VFNMADD231PD Y4, Y12, Y3
+	VBROADCASTSD constants<>+112(SB), Y4
+	VBROADCASTSD constants<>+120(SB), Y9
+	VMOVAPD      Y9, Y10
+	VFMADD231PD  Y4, Y0, Y10
+	VMOVAPD      Y9, Y11
+	VFMADD231PD  Y4, Y1, Y11
+	VMOVAPD      Y9, Y12
+	VFMADD231PD  Y4, Y2, Y12
+	VFMADD231PD  Y4, Y3, Y9
+	VBROADCASTSD constants<>+128(SB), Y4
+	VFMADD213PD  Y4, Y0, Y10
+	VFMADD213PD  Y4, Y1, Y11
+	VFMADD213PD  Y4, Y2, Y12
+	VFMADD231PD  Y9, Y3, Y4
+	VBROADCASTSD constants<>+136(SB), Y9
+	VFMADD213PD  Y9, Y0, Y10
+	VFMADD213PD  Y9, Y1, Y11
+	VFMADD213PD  Y9, Y2, Y12
+	VFMADD231PD  Y4, Y3, Y9
+	VBROADCASTSD constants<>+144(SB), Y4
+	VFMADD213PD  Y4, Y0, Y10
+	VFMADD213PD  Y4, Y1, Y11
+	VFMADD213PD  Y4, Y2, Y12
+	VFMADD231PD  Y9, Y3, Y4
+	VBROADCASTSD constants<>+152(SB), Y9
+	VFMADD213PD  Y9, Y0, Y10
+	VFMADD213PD  Y9, Y1, Y11
+	VFMADD213PD  Y9, Y2, Y12
+	VFMADD231PD  Y4, Y3, Y9
+	VBROADCASTSD constants<>+160(SB), Y4
+	VFMADD213PD  Y4, Y0, Y10
+	VFMADD213PD  Y4, Y1, Y11
+	VFMADD213PD  Y4, Y2, Y12
+	VFMADD231PD  Y9, Y3, Y4
+	VBROADCASTSD constants<>+168(SB), Y9
+	VFMADD213PD  Y9, Y0, Y10
+	VFMADD213PD  Y9, Y1, Y11
+	VFMADD213PD  Y9, Y2, Y12
+	VFMADD231PD  Y4, Y3, Y9
+	VBROADCASTSD constants<>+176(SB), Y4
+	VFMADD213PD  Y4, Y0, Y10
+	VFMADD213PD  Y4, Y1, Y11
+	VFMADD213PD  Y4, Y2, Y12
+	VFMADD231PD  Y9, Y3, Y4
+	VBROADCASTSD constants<>+184(SB), Y9
+	VFMADD213PD  Y9, Y0, Y10
+	VFMADD213PD  Y9, Y1, Y11
+	VFMADD213PD  Y9, Y2, Y12
+	VFMADD231PD  Y4, Y3, Y9
+	VBROADCASTSD constants<>+192(SB), Y4
+	VFMADD213PD  Y4, Y0, Y10
+	VFMADD213PD  Y4, Y1, Y11
+	VFMADD213PD  Y4, Y2, Y12
+	VFMADD231PD  Y9, Y3, Y4
+	VBROADCASTSD constants<>+192(SB), Y9
+	VFMADD213PD  Y9, Y0, Y10
+	VFMADD213PD  Y9, Y1, Y11
+	VFMADD213PD  Y9, Y2, Y12
+	VFMADD231PD  Y4, Y3, Y9
+	VPSLLQ       $0x34, Y6, Y6
+	VPSLLQ       $0x34, Y7, Y7
+	VPSLLQ       $0x34, Y8, Y8
+	VPSLLQ       $0x34, Y5, Y5
+	VPADDQ       Y6, Y10, Y10
+	VPADDQ       Y7, Y11, Y11
+	VPADDQ       Y8, Y12, Y12
+	VPADDQ       Y5, Y9, Y9
+	VBROADCASTSD a+48(FP), Y0
+	VBROADCASTSD b+56(FP), Y1
+	VFMADD213PD  Y1, Y0, Y10
+	VFMADD213PD  Y1, Y0, Y11
+	VFMADD213PD  Y1, Y0, Y12
+	VFMADD231PD  Y9, Y0, Y1
+	VMOVUPD      Y10, (AX)(BX*8)
+	VMOVUPD      Y11, 32(AX)(BX*8)
+	VMOVUPD      Y12, 64(AX)(BX*8)
+	VMOVUPD      Y1, 96(AX)(BX*8)
+	ADDQ         $+16, BX
+	CMPQ         BX, SI
+	JLE          quick2
+
+careful3:
+	CMPQ         BX, DX
+	JGE          done4
+	VMOVUPD      constants<>+0(SB), Y0
+	MOVQ         DX, DI
+	SUBQ         BX, DI
+	VMOVQ        DI, X1
+	VPBROADCASTQ X1, Y1
+	VPCMPGTQ     Y0, Y1, Y1
+	VMASKMOVPD   (CX)(BX*8), Y1, Y0
+	VBROADCASTSD constants<>+200(SB), Y2
+	VMAXPD       Y0, Y2, Y2
+	VBROADCASTSD constants<>+208(SB), Y0
+	VMINPD       Y2, Y0, Y0
+	VBROADCASTSD constants<>+80(SB), Y2
+	VBROADCASTSD constants<>+216(SB), Y3
+	VFMADD231PD  Y0, Y2, Y3
+	VBROADCASTSD constants<>+216(SB), Y2
+	VSUBPD       Y2, Y3, Y2
+	VBROADCASTSD constants<>+96(SB), Y4
+	VFNMADD231PD Y2, Y4, Y0
+	VBROADCASTSD constants<>+104(SB), Y4
+	VFNMADD231PD Y2, Y4, Y0
+	VBROADCASTSD constants<>+112(SB), Y2
+	VBROADCASTSD constants<>+120(SB), Y4
+	VFMADD231PD  Y2, Y0, Y4
+	VBROADCASTSD constants<>+128(SB), Y2
+	VFMADD231PD  Y4, Y0, Y2
+	VBROADCASTSD constants<>+136(SB), Y4
+	VFMADD231PD  Y2, Y0, Y4
+	VBROADCASTSD constants<>+144(SB), Y2
+	VFMADD231PD  Y4, Y0, Y2
+	VBROADCASTSD constants<>+152(SB), Y4
+	VFMADD231PD  Y2, Y0, Y4
+	VBROADCASTSD constants<>+160(SB), Y2
+	VFMADD231PD  Y4, Y0, Y2
+	VBROADCASTSD constants<>+168(SB), Y4
+	VFMADD231PD  Y2, Y0, Y4
+	VBROADCASTSD constants<>+176(SB), Y2
+	VFMADD231PD  Y4, Y0, Y2
+	VBROADCASTSD constants<>+184(SB), Y4
+	VFMADD231PD  Y2, Y0, Y4
+	VBROADCASTSD constants<>+192(SB), Y2
+	VFMADD231PD  Y4, Y0, Y2
+	VBROADCASTSD constants<>+192(SB), Y4
+	VFMADD231PD  Y2, Y0, Y4
+	VBROADCASTSD constants<>+216(SB), Y0
+	VSUBPD       Y0, Y3, Y3
+	VBROADCASTSD constants<>+224(SB), Y0
+	VBROADCASTSD constants<>+216(SB), Y2
+	VFMADD231PD  Y3, Y0, Y2
+	VBROADCASTSD constants<>+216(SB), Y0
+	VSUBPD       Y0, Y2, Y0
+	VSUBPD       Y0, Y3, Y3
+	VBROADCASTSD constants<>+216(SB), Y0
+	VADDPD       Y0, Y3, Y3
+	VPSLLQ       $0x34, Y2, Y2
+	VMULPD       Y2, Y4, Y4
+	VPSLLQ       $0x34, Y3, Y3
+	VMULPD       Y3, Y4, Y4
+	VBROADCASTSD a+48(FP), Y0
+	VBROADCASTSD b+56(FP), Y2
+	VFMADD231PD  Y4, Y0, Y2
+	VMASKMOVPD   Y2, Y1, (AX)(BX*8)
+	ADDQ         $+4, BX
+	JMP          each1
+
+done4:
+	VZEROUPPER
+	RET
+
+// func expAffineAVX512(dst []float64, x []float64, a float64, b float64)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·expAffineAVX512(SB), $0-64
+	MOVQ dst_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ dst_len+8(FP), DX
+	MOVQ $+0, BX
+	MOVQ DX, SI
+	ADDQ $-32, SI
+
+each1:
+	CMPQ BX, SI
+	JGT  careful3
+
+quick2:
+	PREFETCHT0   4096(CX)(BX*8)
+	PREFETCHT0   4160(CX)(BX*8)
+	PREFETCHT0   4224(CX)(BX*8)
+	PREFETCHT0   4288(CX)(BX*8)
+	PREFETCHT0   4096(AX)(BX*8)
+	PREFETCHT0   4160(AX)(BX*8)
+	PREFETCHT0   4224(AX)(BX*8)
+	PREFETCHT0   4288(AX)(BX*8)
+	VMOVUPD      (CX)(BX*8), Z0
+	VMOVUPD      64(CX)(BX*8), Z1
+	VMOVUPD      128(CX)(BX*8), Z2
+	VMOVUPD      192(CX)(BX*8), Z3
+	VBROADCASTSD constants<>+72(SB), Z4
+	VANDPD       Z4, Z0, Z5
+	VANDPD       Z4, Z1, Z6
+	VANDPD       Z4, Z2, Z7
+	VANDPD       Z4, Z3, Z4
+	VBROADCASTSD constants<>+64(SB), Z8
+	VPCMPGTQ     Z8, Z5, K1
+	VPCMPGTQ     Z8, Z6, K2
+	VPCMPGTQ     Z8, Z7, K3
+	VPCMPGTQ     Z8, Z4, K4
+	KORW         K1, K2, K1
+	KORW         K1, K3, K1
+	KORW         K1, K4, K1
+	KORTESTW     K1, K1
+	JNE          careful3
+	VBROADCASTSD constants<>+80(SB), Z4
+	VBROADCASTSD constants<>+88(SB), Z5
+	VMOVAPD      Z5, Z6
+	VFMADD231PD  Z0, Z4, Z6
+	VMOVAPD      Z5, Z7
+	VFMADD231PD  Z1, Z4, Z7
+	VMOVAPD      Z5, Z8
+	VFMADD231PD  Z2, Z4, Z8
+	VFMADD231PD  Z3, Z4, Z5
+	VBROADCASTSD constants<>+88(SB), Z4
+	VSUBPD       Z4, Z6, Z9
+	VSUBPD       Z4, Z7, Z10
+	VSUBPD       Z4, Z8, Z11
+	VSUBPD       Z4, Z5, Z4
+	VBROADCASTSD constants<>+96(SB), Z12
+	VFNMADD231PD Z9, Z12, Z0
+	VFNMADD231PD Z10, Z12, Z1
+	VFNMADD231PD Z11, Z12, Z2
+	VFNMADD231PD Z4, Z12, Z3
+	VBROADCASTSD constants<>+104(SB), Z12
+	VFNMADD231PD Z9, Z12, Z0
+	VFNMADD231PD Z10, Z12, Z1
+	VFNMADD231PD Z11, Z12, Z2
+	VFNMADD231PD Z4, Z12, Z3
+	VBROADCASTSD constants<>+112(SB), Z4
+	VBROADCASTSD constants<>+120(SB), Z9
+	VMOVAPD      Z9, Z10
+	VFMADD231PD  Z4, Z0, Z10
+	VMOVAPD      Z9, Z11
+	VFMADD231PD  Z4, Z1, Z11
+	VMOVAPD      Z9, Z12
+	VFMADD231PD  Z4, Z2, Z12
+	VFMADD231PD  Z4, Z3, Z9
+	VBROADCASTSD constants<>+128(SB), Z4
+	VFMADD213PD  Z4, Z0, Z10
+	VFMADD213PD  Z4, Z1, Z11
+	VFMADD213PD  Z4, Z2, Z12
+	VFMADD231PD  Z9, Z3, Z4
+	VBROADCASTSD constants<>+136(SB), Z9
+	VFMADD213PD  Z9, Z0, Z10
+	VFMADD213PD  Z9, Z1, Z11
+	VFMADD213PD  Z9, Z2, Z12
+	VFMADD231PD  Z4, Z3, Z9
+	VBROADCASTSD constants<>+144(SB), Z4
+	VFMADD213PD  Z4, Z0, Z10
+	VFMADD213PD  Z4, Z1, Z11
+	VFMADD213PD  Z4, Z2, Z12
+	VFMADD231PD  Z9, Z3, Z4
+	VBROADCASTSD constants<>+152(SB), Z9
+	VFMADD213PD  Z9, Z0, Z10
+	VFMADD213PD  Z9, Z1, Z11
+	VFMADD213PD  Z9, Z2, Z12
+	VFMADD231PD  Z4, Z3, Z9
+	VBROADCASTSD constants<>+160(SB), Z4
+	VFMADD213PD  Z4, Z0, Z10
+	VFMADD213PD  Z4, Z1, Z11
+	VFMADD213PD  Z4, Z2, Z12
+	VFMADD231PD  Z9, Z3, Z4
+	VBROADCASTSD constants<>+168(SB), Z9
+	VFMADD213PD  Z9, Z0, Z10
+	VFMADD213PD  Z9, Z1, Z11
+	VFMADD213PD  Z9, Z2, Z12
+	VFMADD231PD  Z4, Z3, Z9
+	VBROADCASTSD constants<>+176(SB), Z4
+	VFMADD213PD  Z4, Z0, Z10
+	VFMADD213PD  Z4, Z1, Z11
+	VFMADD213PD  Z4, Z2, Z12
+	VFMADD231PD  Z9, Z3, Z4
+	VBROADCASTSD constants<>+184(SB), Z9
+	VFMADD213PD  Z9, Z0, Z10
+	VFMADD213PD  Z9, Z1, Z11
+	VFMADD213PD  Z9, Z2, Z12
+	VFMADD231PD  Z4, Z3, Z9
+	VBROADCASTSD constants<>+192(SB), Z4
+	VFMADD213PD  Z4, Z0, Z10
+	VFMADD213PD  Z4, Z1, Z11
+	VFMADD213PD  Z4, Z2, Z12
+	VFMADD231PD  Z9, Z3, Z4
+	VBROADCASTSD constants<>+192(SB), Z9
+	VFMADD213PD  Z9, Z0, Z10
+	VFMADD213PD  Z9, Z1, Z11
+	VFMADD213PD  Z9, Z2, Z12
+	VFMADD231PD  Z4, Z3, Z9
+	VPSLLQ       $0x34, Z6, Z6
+	VPSLLQ       $0x34, Z7, Z7
+	VPSLLQ       $0x34, Z8, Z8
+	VPSLLQ       $0x34, Z5, Z5
+	VPADDQ       Z6, Z10, Z10
+	VPADDQ       Z7, Z11, Z11
+	VPADDQ       Z8, Z12, Z12
+	VPADDQ       Z5, Z9, Z9
+	VBROADCASTSD a+48(FP), Z0
+	VBROADCASTSD b+56(FP), Z1
+	VFMADD213PD  Z1, Z0, Z10
+	VFMADD213PD  Z1, Z0, Z11
+	VFMADD213PD  Z1, Z0, Z12
+	VFMADD231PD  Z9, Z0, Z1
+	VMOVUPD      Z10, (AX)(BX*8)
+	VMOVUPD      Z11, 64(AX)(BX*8)
+	VMOVUPD      Z12, 128(AX)(BX*8)
+	VMOVUPD      Z1, 192(AX)(BX*8)
+	ADDQ         $+32, BX
+	CMPQ         BX, SI
+	JLE          quick2
+
+careful3:
+	CMPQ         BX, DX
+	JGE          done4
+	VMOVUPD      constants<>+0(SB), Z0
+	MOVQ         DX, DI
+	SUBQ         BX, DI
+	VMOVQ        DI, X1
+	VPBROADCASTQ X1, Z1
+	VPCMPGTQ     Z0, Z1, K1
+	VMOVUPD.Z    (CX)(BX*8), K1, Z0
+	VBROADCASTSD constants<>+200(SB), Z1
+	VMAXPD       Z0, Z1, Z1
+	VBROADCASTSD constants<>+208(SB), Z0
+	VMINPD       Z1, Z0, Z0
+	VBROADCASTSD constants<>+80(SB), Z1
+	VBROADCASTSD constants<>+216(SB), Z2
+	VFMADD231PD  Z0, Z1, Z2
+	VBROADCASTSD constants<>+216(SB), Z1
+	VSUBPD       Z1, Z2, Z1
+	VBROADCASTSD constants<>+96(SB), Z3
+	VFNMADD231PD Z1, Z3, Z0
+	VBROADCASTSD constants<>+104(SB), Z3
+	VFNMADD231PD Z1, Z3, Z0
+	VBROADCASTSD constants<>+112(SB), Z1
+	VBROADCASTSD constants<>+120(SB), Z3
+	VFMADD231PD  Z1, Z0, Z3
+	VBROADCASTSD constants<>+128(SB), Z1
+	VFMADD231PD  Z3, Z0, Z1
+	VBROADCASTSD constants<>+136(SB), Z3
+	VFMADD231PD  Z1, Z0, Z3
+	VBROADCASTSD constants<>+144(SB), Z1
+	VFMADD231PD  Z3, Z0, Z1
+	VBROADCASTSD constants<>+152(SB), Z3
+	VFMADD231PD  Z1, Z0, Z3
+	VBROADCASTSD constants<>+160(SB), Z1
+	VFMADD231PD  Z3, Z0, Z1
+	VBROADCASTSD constants<>+168(SB), Z3
+	VFMADD231PD  Z1, Z0, Z3
+	VBROADCASTSD constants<>+176(SB), Z1
+	VFMADD231PD  Z3, Z0, Z1
+	VBROADCASTSD constants<>+184(SB), Z3
+	VFMADD231PD  Z1, Z0, Z3
+	VBROADCASTSD constants<>+192(SB), Z1
+	VFMADD231PD  Z3, Z0, Z1
+	VBROADCASTSD constants<>+192(SB), Z3
+	VFMADD231PD  Z1, Z0, Z3
+	VBROADCASTSD constants<>+216(SB), Z0
+	VSUBPD       Z0, Z2, Z2
+	VBROADCASTSD constants<>+224(SB), Z0
+	VBROADCASTSD constants<>+216(SB), Z1
+	VFMADD231PD  Z2, Z0, Z1
+	VBROADCASTSD constants<>+216(SB), Z0
+	VSUBPD       Z0, Z1, Z0
+	VSUBPD       Z0, Z2, Z2
+	VBROADCASTSD constants<>+216(SB), Z0
+	VADDPD       Z0, Z2, Z2
+	VPSLLQ       $0x34, Z1, Z1
+	VMULPD       Z1, Z3, Z3
+	VPSLLQ       $0x34, Z2, Z2
+	VMULPD       Z2, Z3, Z3
+	VBROADCASTSD a+48(FP), Z0
+	VBROADCASTSD b+56(FP), Z1
+	VFMADD231PD  Z3, Z0, Z1
+	VMOVUPD      Z1, K1, (AX)(BX*8)
+	ADDQ         $+8, BX
+	JMP          each1
+
+done4:
+	VZEROUPPER
+	RET
+
+// func logisticAVX2(dst []float64, x []float64, a float64, b float64)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·logisticAVX2(SB), $0-64
+	MOVQ dst_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ dst_len+8(FP), DX
+	MOVQ $+0, BX
+	MOVQ DX, SI
+	ADDQ $-16, SI
+
+each1:
+	CMPQ BX, SI
+	JGT  careful3
+
+quick2:
+	PREFETCHT0   4096(CX)(BX*8)
+	PREFETCHT0   4160(CX)(BX*8)
+	PREFETCHT0   4096(AX)(BX*8)
+	PREFETCHT0   4160(AX)(BX*8)
+	VMOVUPD      (CX)(BX*8), Y0
+	VMOVUPD      32(CX)(BX*8), Y1
+	VMOVUPD      64(CX)(BX*8), Y2
+	VMOVUPD      96(CX)(BX*8), Y3
+	VBROADCASTSD constants<>+240(SB), Y4
+	VXORPD       Y4, Y0, Y0
+	VXORPD       Y4, Y1, Y1
+	VXORPD       Y4, Y2, Y2
+	VXORPD       Y4, Y3, Y3
+	VBROADCASTSD constants<>+72(SB), Y4
+	VANDPD       Y4, Y0, Y5
+	VANDPD       Y4, Y1, Y6
+	VANDPD       Y4, Y2, Y7
+	VANDPD       Y4, Y3, Y4
+	VBROADCASTSD constants<>+64(SB), Y8
+	VPCMPGTQ     Y8, Y5, Y5
+	VPCMPGTQ     Y8, Y6, Y6
+	VPCMPGTQ     Y8, Y7, Y7
+	VPCMPGTQ     Y8, Y4, Y4
+	VORPD        Y5, Y6, Y6
+	VORPD        Y6, Y7, Y7
+	VORPD        Y7, Y4, Y4
+	VTESTPD      Y4, Y4
+	JNE          careful3
+	VBROADCASTSD constants<>+80(SB), Y4
+	VBROADCASTSD constants<>+88(SB), Y5
+	VMOVAPD      Y5, Y6
+	VFMADD231PD  Y0, Y4, Y6
+	VMOVAPD      Y5, Y7
+	VFMADD231PD  Y1, Y4, Y7
+	VMOVAPD      Y5, Y8
+	VFMADD231PD  Y2, Y4, Y8
+	VFMADD231PD  Y3, Y4, Y5
+	VBROADCASTSD constants<>+88(SB), Y4
+	VSUBPD       Y4, Y6, Y9
+	VSUBPD       Y4, Y7, Y10
+	VSUBPD       Y4, Y8, Y11
+	VSUBPD       Y4, Y5, Y4
+	VBROADCASTSD constants<>+96(SB), Y12
+	VFNMADD231PD Y9, Y12, Y0
+	VFNMADD231PD Y10, Y12, Y1
+	VFNMADD231PD Y11, Y12, Y2
+	VFNMADD231PD Y4, Y12, Y3
+	VBROADCASTSD constants<>+104(SB), Y12
+	VFNMADD231PD Y9, Y12, Y0
+	VFNMADD231PD Y10, Y12, Y1
+	VFNMADD231PD Y11, Y12, Y2
+	VFNMADD231PD Y4, Y12, Y3
+	VBROADCASTSD constants<>+112(SB), Y4
+	VBROADCASTSD constants<>+120(SB), Y9
+	VMOVAPD      Y9, Y10
+	VFMADD231PD  Y4, Y0, Y10
+	VMOVAPD      Y9, Y11
+	VFMADD231PD  Y4, Y1, Y11
+	VMOVAPD      Y9, Y12
+	VFMADD231PD  Y4, Y2, Y12
+	VFMADD231PD  Y4, Y3, Y9
+	VBROADCASTSD constants<>+128(SB), Y4
+	VFMADD213PD  Y4, Y0, Y10
+	VFMADD213PD  Y4, Y1, Y11
+	VFMADD213PD  Y4, Y2, Y12
+	VFMADD231PD  Y9, Y3, Y4
+	VBROADCASTSD constants<>+136(SB), Y9
+	VFMADD213PD  Y9, Y0, Y10
+	VFMADD213PD  Y9, Y1, Y11
+	VFMADD213PD  Y9, Y2, Y12
+	VFMADD231PD  Y4, Y3, Y9
+	VBROADCASTSD constants<>+144(SB), Y4
+	VFMADD213PD  Y4, Y0, Y10
+	VFMADD213PD  Y4, Y1, Y11
+	VFMADD213PD  Y4, Y2, Y12
+	VFMADD231PD  Y9, Y3, Y4
+	VBROADCASTSD constants<>+152(SB), Y9
+	VFMADD213PD  Y9, Y0, Y10
+	VFMADD213PD  Y9, Y1, Y11
+	VFMADD213PD  Y9, Y2, Y12
+	VFMADD231PD  Y4, Y3, Y9
+	VBROADCASTSD constants<>+160(SB), Y4
+	VFMADD213PD  Y4, Y0, Y10
+	VFMADD213PD  Y4, Y1, Y11
+	VFMADD213PD  Y4, Y2, Y12
+	VFMADD231PD  Y9, Y3, Y4
+	VBROADCASTSD constants<>+168(SB), Y9
+	VFMADD213PD  Y9, Y0, Y10
+	VFMADD213PD  Y9, Y1, Y11
+	VFMADD213PD  Y9, Y2, Y12
+	VFMADD231PD  Y4, Y3, Y9
+	VBROADCASTSD constants<>+176(SB), Y4
+	VFMADD213PD  Y4, Y0, Y10
+	VFMADD213PD  Y4, Y1, Y11
+	VFMADD213PD  Y4, Y2, Y12
+	VFMADD231PD  Y9, Y3, Y4
+	VBROADCASTSD constants<>+184(SB), Y9
+	VFMADD213PD  Y9, Y0, Y10
+	VFMADD213PD  Y9, Y1, Y11
+	VFMADD213PD  Y9, Y2, Y12
+	VFMADD231PD  Y4, Y3, Y9
+	VBROADCASTSD constants<>+192(SB), Y4
+	VFMADD213PD  Y4, Y0, Y10
+	VFMADD213PD  Y4, Y1, Y11
+	VFMADD213PD  Y4, Y2, Y12
+	VFMADD231PD  Y9, Y3, Y4
+	VBROADCASTSD constants<>+192(SB), Y9
+	VFMADD213PD  Y9, Y0, Y10
+	VFMADD213PD  Y9, Y1, Y11
+	VFMADD213PD  Y9, Y2, Y12
+	VFMADD231PD  Y4, Y3, Y9
+	VPSLLQ       $0x34, Y6, Y6
+	VPSLLQ       $0x34, Y7, Y7
+	VPSLLQ       $0x34, Y8, Y8
+	VPSLLQ       $0x34, Y5, Y5
+	VPADDQ       Y6, Y10, Y10
+	VPADDQ       Y7, Y11, Y11
+	VPADDQ       Y8, Y12, Y12
+	VPADDQ       Y5, Y9, Y9
+	VBROADCASTSD constants<>+192(SB), Y0
+	VADDPD       Y0, Y10, Y10
+	VADDPD       Y0, Y11, Y11
+	VADDPD       Y0, Y12, Y12
+	VADDPD       Y0, Y9, Y9
+	VBROADCASTSD a+48(FP), Y0
+	VDIVPD       Y10, Y0, Y1
+	VDIVPD       Y11, Y0, Y2
+	VDIVPD       Y12, Y0, Y3
+	VDIVPD       Y9, Y0, Y0
+	VBROADCASTSD b+56(FP), Y4
+	VADDPD       Y4, Y1, Y1
+	VADDPD       Y4, Y2, Y2
+	VADDPD       Y4, Y3, Y3
+	VADDPD       Y4, Y0, Y0
+	VMOVUPD      Y1, (AX)(BX*8)
+	VMOVUPD      Y2, 32(AX)(BX*8)
+	VMOVUPD      Y3, 64(AX)(BX*8)
+	VMOVUPD      Y0, 96(AX)(BX*8)
+	ADDQ         $+16, BX
+	CMPQ         BX, SI
+	JLE          quick2
+
+careful3:
+	CMPQ         BX, DX
+	JGE          done4
+	VMOVUPD      constants<>+0(SB), Y0
+	MOVQ         DX, DI
+	SUBQ         BX, DI
+	VMOVQ        DI, X1
+	VPBROADCASTQ X1, Y1
+	VPCMPGTQ     Y0, Y1, Y1
+	VMASKMOVPD   (CX)(BX*8), Y1, Y0
+	VBROADCASTSD constants<>+240(SB), Y2
+	VXORPD       Y2, Y0, Y0
+	VBROADCASTSD constants<>+200(SB), Y2
+	VMAXPD       Y0, Y2, Y2
+	VBROADCASTSD constants<>+208(SB), Y0
+	VMINPD       Y2, Y0, Y0
+	VBROADCASTSD constants<>+80(SB), Y2
+	VBROADCASTSD constants<>+216(SB), Y3
+	VFMADD231PD  Y0, Y2, Y3
+	VBROADCASTSD constants<>+216(SB), Y2
+	VSUBPD       Y2, Y3, Y2
+	VBROADCASTSD constants<>+96(SB), Y4
+	VFNMADD231PD Y2, Y4, Y0
+	VBROADCASTSD constants<>+104(SB), Y4
+	VFNMADD231PD Y2, Y4, Y0
+	VBROADCASTSD constants<>+112(SB), Y2
+	VBROADCASTSD constants<>+120(SB), Y4
+	VFMADD231PD  Y2, Y0, Y4
+	VBROADCASTSD constants<>+128(SB), Y2
+	VFMADD231PD  Y4, Y0, Y2
+	VBROADCASTSD constants<>+136(SB), Y4
+	VFMADD231PD  Y2, Y0, Y4
+	VBROADCASTSD constants<>+144(SB), Y2
+	VFMADD231PD  Y4, Y0, Y2
+	VBROADCASTSD constants<>+152(SB), Y4
+	VFMADD231PD  Y2, Y0, Y4
+	VBROADCASTSD constants<>+160(SB), Y2
+	VFMADD231PD  Y4, Y0, Y2
+	VBROADCASTSD constants<>+168(SB), Y4
+	VFMADD231PD  Y2, Y0, Y4
+	VBROADCASTSD constants<>+176(SB), Y2
+	VFMADD231PD  Y4, Y0, Y2
+	VBROADCASTSD constants<>+184(SB), Y4
+	VFMADD231PD  Y2, Y0, Y4
+	VBROADCASTSD constants<>+192(SB), Y2
+	VFMADD231PD  Y4, Y0, Y2
+	VBROADCASTSD constants<>+192(SB), Y4
+	VFMADD231PD  Y2, Y0, Y4
+	VBROADCASTSD constants<>+216(SB), Y0
+	VSUBPD       Y0, Y3, Y3
+	VBROADCASTSD constants<>+224(SB), Y0
+	VBROADCASTSD constants<>+216(SB), Y2
+	VFMADD231PD  Y3, Y0, Y2
+	VBROADCASTSD constants<>+216(SB), Y0
+	VSUBPD       Y0, Y2, Y0
+	VSUBPD       Y0, Y3, Y3
+	VBROADCASTSD constants<>+216(SB), Y0
+	VADDPD       Y0, Y3, Y3
+	VPSLLQ       $0x34, Y2, Y2
+	VMULPD       Y2, Y4, Y4
+	VPSLLQ       $0x34, Y3, Y3
+	VMULPD       Y3, Y4, Y4
+	VBROADCASTSD constants<>+192(SB), Y0
+	VADDPD       Y0, Y4, Y4
+	VBROADCASTSD a+48(FP), Y0
+	VDIVPD       Y4, Y0, Y0
+	VBROADCASTSD b+56(FP), Y2
+	VADDPD       Y2, Y0, Y0
+	VMASKMOVPD   Y0, Y1, (AX)(BX*8)
+	ADDQ         $+4, BX
+	JMP          each1
+
+done4:
+	VZEROUPPER
+	RET
+
+// func logisticAVX512(dst []float64, x []float64, a float64, b float64)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·logisticAVX512(SB), $0-64
+	MOVQ dst_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ dst_len+8(FP), DX
+	MOVQ $+0, BX
+	MOVQ DX, SI
+	ADDQ $-32, SI
+
+each1:
+	CMPQ BX, SI
+	JGT  careful3
+
+quick2:
+	PREFETCHT0   4096(CX)(BX*8)
+	PREFETCHT0   4160(CX)(BX*8)
+	PREFETCHT0   4224(CX)(BX*8)
+	PREFETCHT0   4288(CX)(BX*8)
+	PREFETCHT0   4096(AX)(BX*8)
+	PREFETCHT0   4160(AX)(BX*8)
+	PREFETCHT0   4224(AX)(BX*8)
+	PREFETCHT0   4288(AX)(BX*8)
+	VMOVUPD      (CX)(BX*8), Z0
+	VMOVUPD      64(CX)(BX*8), Z1
+	VMOVUPD      128(CX)(BX*8), Z2
+	VMOVUPD      192(CX)(BX*8), Z3
+	VBROADCASTSD constants<>+240(SB), Z4
+	VXORPD       Z4, Z0, Z0
+	VXORPD       Z4, Z1, Z1
+	VXORPD       Z4, Z2, Z2
+	VXORPD       Z4, Z3, Z3
+	VBROADCASTSD constants<>+72(SB), Z4
+	VANDPD       Z4, Z0, Z5
+	VANDPD       Z4, Z1, Z6
+	VANDPD       Z4, Z2, Z7
+	VANDPD       Z4, Z3, Z4
+	VBROADCASTSD constants<>+64(SB), Z8
+	VPCMPGTQ     Z8, Z5, K1
+	VPCMPGTQ     Z8, Z6, K2
+	VPCMPGTQ     Z8, Z7, K3
+	VPCMPGTQ     Z8, Z4, K4
+	KORW         K1, K2, K1
+	KORW         K1, K3, K1
+	KORW         K1, K4, K1
+	KORTESTW     K1, K1
+	JNE          careful3
+	VBROADCASTSD constants<>+80(SB), Z4
+	VBROADCASTSD constants<>+88(SB), Z5
+	VMOVAPD      Z5, Z6
+	VFMADD231PD  Z0, Z4, Z6
+	VMOVAPD      Z5, Z7
+	VFMADD231PD  Z1, Z4, Z7
+	VMOVAPD      Z5, Z8
+	VFMADD231PD  Z2, Z4, Z8
+	VFMADD231PD  Z3, Z4, Z5
+	VBROADCASTSD constants<>+88(SB), Z4
+	VSUBPD       Z4, Z6, Z9
+	VSUBPD       Z4, Z7, Z10
+	VSUBPD       Z4, Z8, Z11
+	VSUBPD       Z4, Z5, Z4
+	VBROADCASTSD constants<>+96(SB), Z12
+	VFNMADD231PD Z9, Z12, Z0
+	VFNMADD231PD Z10, Z12, Z1
+	VFNMADD231PD Z11, Z12, Z2
+	VFNMADD231PD Z4, Z12, Z3
+	VBROADCASTSD constants<>+104(SB), Z12
+	VFNMADD231PD Z9, Z12, Z0
+	VFNMADD231PD Z10, Z12, Z1
+	VFNMADD231PD Z11, Z12, Z2
+	VFNMADD231PD Z4, Z12, Z3
+	VBROADCASTSD constants<>+112(SB), Z4
+	VBROADCASTSD constants<>+120(SB), Z9
+	VMOVAPD      Z9, Z10
+	VFMADD231PD  Z4, Z0, Z10
+	VMOVAPD      Z9, Z11
+	VFMADD231PD  Z4, Z1, Z11
+	VMOVAPD      Z9, Z12
+	VFMADD231PD  Z4, Z2, Z12
+	VFMADD231PD  Z4, Z3, Z9
+	VBROADCASTSD constants<>+128(SB), Z4
+	VFMADD213PD  Z4, Z0, Z10
+	VFMADD213PD  Z4, Z1, Z11
+	VFMADD213PD  Z4, Z2, Z12
+	VFMADD231PD  Z9, Z3, Z4
+	VBROADCASTSD constants<>+136(SB), Z9
+	VFMADD213PD  Z9, Z0, Z10
+	VFMADD213PD  Z9, Z1, Z11
+	VFMADD213PD  Z9, Z2, Z12
+	VFMADD231PD  Z4, Z3, Z9
+	VBROADCASTSD constants<>+144(SB), Z4
+	VFMADD213PD  Z4, Z0, Z10
+	VFMADD213PD  Z4, Z1, Z11
+	VFMADD213PD  Z4, Z2, Z12
+	VFMADD231PD  Z9, Z3, Z4
+	VBROADCASTSD constants<>+152(SB), Z9
+	VFMADD213PD  Z9, Z0, Z10
+	VFMADD213PD  Z9, Z1, Z11
+	VFMADD213PD  Z9, Z2, Z12
+	VFMADD231PD  Z4, Z3, Z9
+	VBROADCASTSD constants<>+160(SB), Z4
+	VFMADD213PD  Z4, Z0, Z10
+	VFMADD213PD  Z4, Z1, Z11
+	VFMADD213PD  Z4, Z2, Z12
+	VFMADD231PD  Z9, Z3, Z4
+	VBROADCASTSD constants<>+168(SB), Z9
+	VFMADD213PD  Z9, Z0, Z10
+	VFMADD213PD  Z9, Z1, Z11
+	VFMADD213PD  Z9, Z2, Z12
+	VFMADD231PD  Z4, Z3, Z9
+	VBROADCASTSD constants<>+176(SB), Z4
+	VFMADD213PD  Z4, Z0, Z10
+	VFMADD213PD  Z4, Z1, Z11
+	VFMADD213PD  Z4, Z2, Z12
+	VFMADD231PD  Z9, Z3, Z4
+	VBROADCASTSD constants<>+184(SB), Z9
+	VFMADD213PD  Z9, Z0, Z10
+	VFMADD213PD  Z9, Z1, Z11
+	VFMADD213PD  Z9, Z2, Z12
+	VFMADD231PD  Z4, Z3, Z9
+	VBROADCASTSD constants<>+192(SB), Z4
+	VFMADD213PD  Z4, Z0, Z10
+	VFMADD213PD  Z4, Z1, Z11
+	VFMADD213PD  Z4, Z2, Z12
+	VFMADD231PD  Z9, Z3, Z4
+	VBROADCASTSD constants<>+192(SB), Z9
+	VFMADD213PD  Z9, Z0, Z10
+	VFMADD213PD  Z9, Z1, Z11
+	VFMADD213PD  Z9, Z2, Z12
+	VFMADD231PD  Z4, Z3, Z9
+	VPSLLQ       $0x34, Z6, Z6
+	VPSLLQ       $0x34, Z7, Z7
+	VPSLLQ       $0x34, Z8, Z8
+	VPSLLQ       $0x34, Z5, Z5
+	VPADDQ       Z6, Z10, Z10
+	VPADDQ       Z7, Z11, Z11
+	VPADDQ       Z8, Z12, Z12
+	VPADDQ       Z5, Z9, Z9
+	VBROADCASTSD constants<>+192(SB), Z0
+	VADDPD       Z0, Z10, Z10
+	VADDPD       Z0, Z11, Z11
+	VADDPD       Z0, Z12, Z12
+	VADDPD       Z0, Z9, Z9
+	VBROADCASTSD a+48(FP), Z0
+	VDIVPD       Z10, Z0, Z1
+	VDIVPD       Z11, Z0, Z2
+	VDIVPD       Z12, Z0, Z3
+	VDIVPD       Z9, Z0, Z0
+	VBROADCASTSD b+56(FP), Z4
+	VADDPD       Z4, Z1, Z1
+	VADDPD       Z4, Z2, Z2
+	VADDPD       Z4, Z3, Z3
+	VADDPD       Z4, Z0, Z0
+	VMOVUPD      Z1, (AX)(BX*8)
+	VMOVUPD      Z2, 64(AX)(BX*8)
+	VMOVUPD      Z3, 128(AX)(BX*8)
+	VMOVUPD      Z0, 192(AX)(BX*8)
+	ADDQ         $+32, BX
+	CMPQ         BX, SI
+	JLE          quick2
+
+careful3:
+	CMPQ         BX, DX
+	JGE          done4
+	VMOVUPD      constants<>+0(SB), Z0
+	MOVQ         DX, DI
+	SUBQ         BX, DI
+	VMOVQ        DI, X1
+	VPBROADCASTQ X1, Z1
+	VPCMPGTQ     Z0, Z1, K1
+	VMOVUPD.Z    (CX)(BX*8), K1, Z0
+	VBROADCASTSD constants<>+240(SB), Z1
+	VXORPD       Z1, Z0, Z0
+	VBROADCASTSD constants<>+200(SB), Z1
+	VMAXPD       Z0, Z1, Z1
+	VBROADCASTSD constants<>+208(SB), Z0
+	VMINPD       Z1, Z0, Z0
+	VBROADCASTSD constants<>+80(SB), Z1
+	VBROADCASTSD constants<>+216(SB), Z2
+	VFMADD231PD  Z0, Z1, Z2
+	VBROADCASTSD constants<>+216(SB), Z1
+	VSUBPD       Z1, Z2, Z1
+	VBROADCASTSD constants<>+96(SB), Z3
+	VFNMADD231PD Z1, Z3, Z0
+	VBROADCASTSD constants<>+104(SB), Z3
+	VFNMADD231PD Z1, Z3, Z0
+	VBROADCASTSD constants<>+112(SB), Z1
+	VBROADCASTSD constants<>+120(SB), Z3
+	VFMADD231PD  Z1, Z0, Z3
+	VBROADCASTSD constants<>+128(SB), Z1
+	VFMADD231PD  Z3, Z0, Z1
+	VBROADCASTSD constants<>+136(SB), Z3
+	VFMADD231PD  Z1, Z0, Z3
+	VBROADCASTSD constants<>+144(SB), Z1
+	VFMADD231PD  Z3, Z0, Z1
+	VBROADCASTSD constants<>+152(SB), Z3
+	VFMADD231PD  Z1, Z0, Z3
+	VBROADCASTSD constants<>+160(SB), Z1
+	VFMADD231PD  Z3, Z0, Z1
+	VBROADCASTSD constants<>+168(SB), Z3
+	VFMADD231PD  Z1, Z0, Z3
+	VBROADCASTSD constants<>+176(SB), Z1
+	VFMADD231PD  Z3, Z0, Z1
+	VBROADCASTSD constants<>+184(SB), Z3
+	VFMADD231PD  Z1, Z0, Z3
+	VBROADCASTSD constants<>+192(SB), Z1
+	VFMADD231PD  Z3, Z0, Z1
+	VBROADCASTSD constants<>+192(SB), Z3
+	VFMADD231PD  Z1, Z0, Z3
+	VBROADCASTSD constants<>+216(SB), Z0
+	VSUBPD       Z0, Z2, Z2
+	VBROADCASTSD constants<>+224(SB), Z0
+	VBROADCASTSD constants<>+216(SB), Z1
+	VFMADD231PD  Z2, Z0, Z1
+	VBROADCASTSD constants<>+216(SB), Z0
+	VSUBPD       Z0, Z1, Z0
+	VSUBPD       Z0, Z2, Z2
+	VBROADCASTSD constants<>+216(SB), Z0
+	VADDPD       Z0, Z2, Z2
+	VPSLLQ       $0x34, Z1, Z1
+	VMULPD       Z1, Z3, Z3
+	VPSLLQ       $0x34, Z2, Z2
+	VMULPD       Z2, Z3, Z3
+	VBROADCASTSD constants<>+192(SB), Z0
+	VADDPD       Z0, Z3, Z3
+	VBROADCASTSD a+48(FP), Z0
+	VDIVPD       Z3, Z0, Z0
+	VBROADCASTSD b+56(FP), Z1
+	VADDPD       Z1, Z0, Z0
+	VMOVUPD      Z0, K1, (AX)(BX*8)
 	ADDQ         $+8, BX
 	JMP          each1
 
@@ -2601,7 +3557,7 @@ DATA constants<>+56(SB)/8, $0x0000000000000007
 DATA constants<>+64(SB)/8, $0x4086200000000000
 DATA constants<>+72(SB)/8, $0x7fffffffffffffff
 DATA constants<>+80(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+88(SB)/8, $0x43380000000003ff
+DATA constants<>+88(SB)/8, $0x4338000000000000
 DATA constants<>+96(SB)/8, $0x3fe62e42fefa39ef
 DATA constants<>+104(SB)/8, $0x3c7abc9e3b39803f
 DATA constants<>+112(SB)/8, $0x3e5af38a9b0ec855
@@ -2617,34 +3573,35 @@ DATA constants<>+184(SB)/8, $0x3fe0000000000001
 DATA constants<>+192(SB)/8, $0x3ff0000000000000
 DATA constants<>+200(SB)/8, $0xc087500000000000
 DATA constants<>+208(SB)/8, $0x4086300000000000
-DATA constants<>+216(SB)/8, $0x3fe0000000000000
-DATA constants<>+224(SB)/8, $0xc086200000000000
-DATA constants<>+232(SB)/8, $0x8000000000000000
-DATA constants<>+240(SB)/8, $0xffdfffffffffffff
-DATA constants<>+248(SB)/8, $0x7ff0000000000000
-DATA constants<>+256(SB)/8, $0x00095f619980c433
-DATA constants<>+264(SB)/8, $0x43300000000003ff
-DATA constants<>+272(SB)/8, $0x4330000000000000
-DATA constants<>+280(SB)/8, $0x4000000000000000
-DATA constants<>+288(SB)/8, $0x3fc2b5900de53b32
-DATA constants<>+296(SB)/8, $0x3fc39fe51a7c18f9
-DATA constants<>+304(SB)/8, $0x3fc7462b51cb66b1
-DATA constants<>+312(SB)/8, $0x3fcc71c62e3f11e6
-DATA constants<>+320(SB)/8, $0x3fd2492492df281a
-DATA constants<>+328(SB)/8, $0x3fd99999999952d7
-DATA constants<>+336(SB)/8, $0x3fe5555555555558
-DATA constants<>+344(SB)/8, $0x0010000000000000
-DATA constants<>+352(SB)/8, $0x4350000000000000
-DATA constants<>+360(SB)/8, $0x404b000000000000
-DATA constants<>+368(SB)/8, $0xfff0000000000000
-DATA constants<>+376(SB)/8, $0x7ff8000000000001
-DATA constants<>+384(SB)/8, $0xffeffffffffffffe
-DATA constants<>+392(SB)/8, $0xdf20000000000000
-DATA constants<>+400(SB)/8, $0x7fe0000000000000
-DATA constants<>+408(SB)/8, $0x5f30000000000000
-DATA constants<>+416(SB)/8, $0x39b0000000000000
-DATA constants<>+424(SB)/8, $0x4059000000000000
-DATA constants<>+432(SB)/8, $0x7fd0000000000000
-DATA constants<>+440(SB)/8, $0x39c0000000000000
-DATA constants<>+448(SB)/8, $0x7fefffffffffffff
-GLOBL constants<>(SB), RODATA|NOPTR, $456
+DATA constants<>+216(SB)/8, $0x43380000000003ff
+DATA constants<>+224(SB)/8, $0x3fe0000000000000
+DATA constants<>+232(SB)/8, $0xc086200000000000
+DATA constants<>+240(SB)/8, $0x8000000000000000
+DATA constants<>+248(SB)/8, $0xffdfffffffffffff
+DATA constants<>+256(SB)/8, $0x7ff0000000000000
+DATA constants<>+264(SB)/8, $0x00095f619980c433
+DATA constants<>+272(SB)/8, $0x43300000000003ff
+DATA constants<>+280(SB)/8, $0x4330000000000000
+DATA constants<>+288(SB)/8, $0x4000000000000000
+DATA constants<>+296(SB)/8, $0x3fc2b5900de53b32
+DATA constants<>+304(SB)/8, $0x3fc39fe51a7c18f9
+DATA constants<>+312(SB)/8, $0x3fc7462b51cb66b1
+DATA constants<>+320(SB)/8, $0x3fcc71c62e3f11e6
+DATA constants<>+328(SB)/8, $0x3fd2492492df281a
+DATA constants<>+336(SB)/8, $0x3fd99999999952d7
+DATA constants<>+344(SB)/8, $0x3fe5555555555558
+DATA constants<>+352(SB)/8, $0x0010000000000000
+DATA constants<>+360(SB)/8, $0x4350000000000000
+DATA constants<>+368(SB)/8, $0x404b000000000000
+DATA constants<>+376(SB)/8, $0xfff0000000000000
+DATA constants<>+384(SB)/8, $0x7ff8000000000001
+DATA constants<>+392(SB)/8, $0xffeffffffffffffe
+DATA constants<>+400(SB)/8, $0xdf20000000000000
+DATA constants<>+408(SB)/8, $0x7fe0000000000000
+DATA constants<>+416(SB)/8, $0x5f30000000000000
+DATA constants<>+424(SB)/8, $0x39b0000000000000
+DATA constants<>+432(SB)/8, $0x4059000000000000
+DATA constants<>+440(SB)/8, $0x7fd0000000000000
+DATA constants<>+448(SB)/8, $0x39c0000000000000
+DATA constants<>+456(SB)/8, $0x7fefffffffffffff
+GLOBL constants<>(SB), RODATA|NOPTR, $464

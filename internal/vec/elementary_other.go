@@ -27,3 +27,11 @@ func log1p(dst, x []float64) {
 func asinh(dst, x []float64) {
 	asinhGo(dst, x)
 }
+
+func expAffine(dst, x []float64, a, b float64) {
+	expAffineGo(dst, x, a, b)
+}
+
+func logistic(dst, x []float64, a, b float64) {
+	logisticGo(dst, x, a, b)
+}

@@ -22,6 +22,19 @@ func binGo(index []int32, offset, x []float64, last float64) {
 	}
 }
 
+// Unbin undoes [Bin], and moves the result: x = (index + shift + offset)·scale.
+// No index may be negative.
+func Unbin(x []float64, index []int32, offset []float64, shift, scale float64) {
+	sameLength(len(x), len(index), len(offset))
+	unbin(x, index, offset, shift, scale)
+}
+
+func unbinGo(x []float64, index []int32, offset []float64, shift, scale float64) {
+	for i, k := range index {
+		x[i] = (float64(k) + shift + offset[i]) * scale
+	}
+}
+
 // Search sets index to the number of breaks that are ≤ x, which is 0 for NaN.
 // The breaks must be sorted.
 func Search(index []int32, x, breaks []float64) {
@@ -31,26 +44,34 @@ func Search(index []int32, x, breaks []float64) {
 		return
 	}
 	checkTable(len(breaks))
-	bisect(index, x, breaks)
+	var room [32]int64
+	bisect(index, x, breaks, halvings(room[:0], len(breaks)))
 }
 
 // longestScan is the most breaks for which comparing vectors with all of them
 // beats bisection.
 const longestScan = 64
 
-func scanGo(index []int32, x, breaks []float64) { bisect(index, x, breaks) }
+func scanGo(index []int32, x, breaks []float64) {
+	var room [32]int64
+	bisectGo(index, x, breaks, halvings(room[:0], len(breaks)))
+}
 
-// bisect takes one step for every value before it takes the next, so that
+// halvings appends the steps of a bisection among n breaks. They add up to n, so
+// no probe can fall outside the breaks.
+func halvings(steps []int64, n int) []int64 {
+	for ; n > 0; n /= 2 {
+		steps = append(steps, int64(n-n/2))
+	}
+	return steps
+}
+
+// bisectGo takes one step for every value before it takes the next, so that
 // their cache misses overlap.
-func bisect(index []int32, x, breaks []float64) {
-	const block = 256
+func bisectGo(index []int32, x, breaks []float64, steps []int64) {
 	clear(index)
-	for lo := 0; lo < len(x); lo += block {
-		hi := min(lo+block, len(x))
-		for n := len(breaks); n > 0; n /= 2 {
-			step := (n + 1) / 2
-			advance(index[lo:hi], x[lo:hi], breaks[step-1:], int32(step))
-		}
+	for _, step := range steps {
+		advance(index, x, breaks[step-1:], int32(step))
 	}
 }
 

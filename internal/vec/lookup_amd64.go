@@ -39,6 +39,40 @@ func scan(index []int32, x, breaks []float64) {
 }
 
 //go:noescape
+func bisectAVX2(index []int32, x, breaks []float64, steps []int64)
+
+//go:noescape
+func bisectAVX512(index []int32, x, breaks []float64, steps []int64)
+
+func bisect(index []int32, x, breaks []float64, steps []int64) {
+	switch current {
+	case AVX512:
+		bisectAVX512(index, x, breaks, steps)
+	case AVX2:
+		bisectAVX2(index, x, breaks, steps)
+	default:
+		bisectGo(index, x, breaks, steps)
+	}
+}
+
+//go:noescape
+func unbinAVX2(x []float64, index []int32, offset []float64, shift, scale float64)
+
+//go:noescape
+func unbinAVX512(x []float64, index []int32, offset []float64, shift, scale float64)
+
+func unbin(x []float64, index []int32, offset []float64, shift, scale float64) {
+	switch current {
+	case AVX512:
+		unbinAVX512(x, index, offset, shift, scale)
+	case AVX2:
+		unbinAVX2(x, index, offset, shift, scale)
+	default:
+		unbinGo(x, index, offset, shift, scale)
+	}
+}
+
+//go:noescape
 func gather4AVX2(a, b, c, d []float64, rows [][4]float64, index []int32)
 
 //go:noescape

@@ -366,6 +366,423 @@ done4:
 	VZEROUPPER
 	RET
 
+// func bisectAVX2(index []int32, x []float64, breaks []float64, steps []int64)
+// Requires: AVX, AVX2
+TEXT ·bisectAVX2(SB), $0-96
+	MOVQ index_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ breaks_base+48(FP), DX
+	MOVQ steps_base+72(FP), BX
+	MOVQ steps_len+80(FP), SI
+	MOVQ x_len+32(FP), DI
+	MOVQ $+0, R8
+	MOVQ DI, R9
+	ADDQ $-16, R9
+
+each1:
+	CMPQ R8, R9
+	JGT  careful3
+
+quick2:
+	VBROADCASTSD constants<>+0(SB), Y0
+	VMOVAPD      Y0, Y1
+	VMOVAPD      Y0, Y2
+	VMOVAPD      Y0, Y3
+	MOVQ         $+0, R10
+	CMPQ         R10, SI
+	JGE          done6
+
+repeat5:
+	LEAQ         (BX)(R10*8), R11
+	VBROADCASTSD (R11), Y4
+	VPADDQ       Y4, Y1, Y5
+	VPADDQ       Y4, Y2, Y6
+	VPADDQ       Y4, Y3, Y7
+	VPADDQ       Y4, Y0, Y8
+	VXORPD       Y9, Y9, Y9
+	VPCMPEQD     Y10, Y10, Y10
+	VGATHERQPD   Y10, -8(DX)(Y5*8), Y9
+	VXORPD       Y5, Y5, Y5
+	VPCMPEQD     Y10, Y10, Y10
+	VGATHERQPD   Y10, -8(DX)(Y6*8), Y5
+	VXORPD       Y6, Y6, Y6
+	VPCMPEQD     Y10, Y10, Y10
+	VGATHERQPD   Y10, -8(DX)(Y7*8), Y6
+	VXORPD       Y7, Y7, Y7
+	VPCMPEQD     Y10, Y10, Y10
+	VGATHERQPD   Y10, -8(DX)(Y8*8), Y7
+	VMOVUPD      (CX)(R8*8), Y8
+	VMOVUPD      32(CX)(R8*8), Y10
+	VMOVUPD      64(CX)(R8*8), Y11
+	VMOVUPD      96(CX)(R8*8), Y12
+	VCMPPD       $0x12, Y8, Y9, Y9
+	VCMPPD       $0x12, Y10, Y5, Y5
+	VCMPPD       $0x12, Y11, Y6, Y6
+	VCMPPD       $0x12, Y12, Y7, Y7
+	VANDPD       Y4, Y9, Y9
+	VANDPD       Y4, Y5, Y5
+	VANDPD       Y4, Y6, Y6
+	VANDPD       Y4, Y7, Y7
+	VPADDQ       Y9, Y1, Y4
+	VPADDQ       Y5, Y2, Y5
+	VPADDQ       Y6, Y3, Y6
+	VPADDQ       Y7, Y0, Y7
+	VMOVAPD      Y4, Y1
+	VMOVAPD      Y5, Y2
+	VMOVAPD      Y6, Y3
+	VMOVAPD      Y7, Y0
+	INCQ         R10
+	CMPQ         R10, SI
+	JLT          repeat5
+
+done6:
+	VPSHUFD $0x08, Y1, Y1
+	VPERMQ  $0x08, Y1, Y1
+	VMOVDQU X1, (AX)(R8*4)
+	VPSHUFD $0x08, Y2, Y2
+	VPERMQ  $0x08, Y2, Y2
+	VMOVDQU X2, 16(AX)(R8*4)
+	VPSHUFD $0x08, Y3, Y3
+	VPERMQ  $0x08, Y3, Y3
+	VMOVDQU X3, 32(AX)(R8*4)
+	VPSHUFD $0x08, Y0, Y0
+	VPERMQ  $0x08, Y0, Y0
+	VMOVDQU X0, 48(AX)(R8*4)
+	ADDQ    $+16, R8
+	CMPQ    R8, R9
+	JLE     quick2
+
+careful3:
+	CMPQ         R8, DI
+	JGE          done4
+	VMOVUPD      constants<>+0(SB), Y0
+	MOVQ         DI, R10
+	SUBQ         R8, R10
+	VMOVQ        R10, X1
+	VPBROADCASTQ X1, Y1
+	VPCMPGTQ     Y0, Y1, Y1
+	VBROADCASTSD constants<>+0(SB), Y0
+	MOVQ         $+0, R10
+	CMPQ         R10, SI
+	JGE          done8
+
+repeat7:
+	LEAQ         (BX)(R10*8), R11
+	VBROADCASTSD (R11), Y2
+	VPADDQ       Y2, Y0, Y3
+	VXORPD       Y4, Y4, Y4
+	VPCMPEQD     Y5, Y5, Y5
+	VGATHERQPD   Y5, -8(DX)(Y3*8), Y4
+	VMASKMOVPD   (CX)(R8*8), Y1, Y3
+	VCMPPD       $0x12, Y3, Y4, Y4
+	VANDPD       Y2, Y4, Y4
+	VPADDQ       Y4, Y0, Y2
+	VMOVAPD      Y2, Y0
+	INCQ         R10
+	CMPQ         R10, SI
+	JLT          repeat7
+
+done8:
+	VPSHUFD    $0x08, Y0, Y0
+	VPERMQ     $0x08, Y0, Y0
+	VPSHUFD    $0x08, Y1, Y1
+	VPERMQ     $0x08, Y1, Y1
+	VMASKMOVPS X0, X1, (AX)(R8*4)
+	ADDQ       $+4, R8
+	JMP        each1
+
+done4:
+	VZEROUPPER
+	RET
+
+// func bisectAVX512(index []int32, x []float64, breaks []float64, steps []int64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·bisectAVX512(SB), $0-96
+	MOVQ index_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ breaks_base+48(FP), DX
+	MOVQ steps_base+72(FP), BX
+	MOVQ steps_len+80(FP), SI
+	MOVQ x_len+32(FP), DI
+	MOVQ $+0, R8
+	MOVQ DI, R9
+	ADDQ $-32, R9
+
+each1:
+	CMPQ R8, R9
+	JGT  careful3
+
+quick2:
+	VBROADCASTSD constants<>+0(SB), Z0
+	VMOVAPD      Z0, Z1
+	VMOVAPD      Z0, Z2
+	VMOVAPD      Z0, Z3
+	MOVQ         $+0, R10
+	CMPQ         R10, SI
+	JGE          done6
+
+repeat5:
+	LEAQ         (BX)(R10*8), R11
+	VBROADCASTSD (R11), Z4
+	VPADDQ       Z4, Z1, Z5
+	VPADDQ       Z4, Z2, Z6
+	VPADDQ       Z4, Z3, Z7
+	VPADDQ       Z4, Z0, Z8
+	VXORPD       Z9, Z9, Z9
+	KXNORW       K0, K0, K1
+	VGATHERQPD   -8(DX)(Z5*8), K1, Z9
+	VXORPD       Z5, Z5, Z5
+	KXNORW       K0, K0, K1
+	VGATHERQPD   -8(DX)(Z6*8), K1, Z5
+	VXORPD       Z6, Z6, Z6
+	KXNORW       K0, K0, K1
+	VGATHERQPD   -8(DX)(Z7*8), K1, Z6
+	VXORPD       Z7, Z7, Z7
+	KXNORW       K0, K0, K1
+	VGATHERQPD   -8(DX)(Z8*8), K1, Z7
+	VMOVUPD      (CX)(R8*8), Z8
+	VMOVUPD      64(CX)(R8*8), Z10
+	VMOVUPD      128(CX)(R8*8), Z11
+	VMOVUPD      192(CX)(R8*8), Z12
+	VCMPPD       $0x12, Z8, Z9, K1
+	VCMPPD       $0x12, Z10, Z5, K2
+	VCMPPD       $0x12, Z11, Z6, K3
+	VCMPPD       $0x12, Z12, Z7, K4
+	VMOVAPD.Z    Z4, K1, Z5
+	VMOVAPD.Z    Z4, K2, Z6
+	VMOVAPD.Z    Z4, K3, Z7
+	VMOVAPD.Z    Z4, K4, Z4
+	VPADDQ       Z5, Z1, Z5
+	VPADDQ       Z6, Z2, Z6
+	VPADDQ       Z7, Z3, Z7
+	VPADDQ       Z4, Z0, Z4
+	VMOVAPD      Z5, Z1
+	VMOVAPD      Z6, Z2
+	VMOVAPD      Z7, Z3
+	VMOVAPD      Z4, Z0
+	INCQ         R10
+	CMPQ         R10, SI
+	JLT          repeat5
+
+done6:
+	VPMOVQD Z1, (AX)(R8*4)
+	VPMOVQD Z2, 32(AX)(R8*4)
+	VPMOVQD Z3, 64(AX)(R8*4)
+	VPMOVQD Z0, 96(AX)(R8*4)
+	ADDQ    $+32, R8
+	CMPQ    R8, R9
+	JLE     quick2
+
+careful3:
+	CMPQ         R8, DI
+	JGE          done4
+	VMOVUPD      constants<>+0(SB), Z0
+	MOVQ         DI, R10
+	SUBQ         R8, R10
+	VMOVQ        R10, X1
+	VPBROADCASTQ X1, Z1
+	VPCMPGTQ     Z0, Z1, K1
+	VBROADCASTSD constants<>+0(SB), Z0
+	MOVQ         $+0, R10
+	CMPQ         R10, SI
+	JGE          done8
+
+repeat7:
+	LEAQ         (BX)(R10*8), R11
+	VBROADCASTSD (R11), Z1
+	VPADDQ       Z1, Z0, Z2
+	VXORPD       Z3, Z3, Z3
+	KXNORW       K0, K0, K2
+	VGATHERQPD   -8(DX)(Z2*8), K2, Z3
+	VMOVUPD.Z    (CX)(R8*8), K1, Z2
+	VCMPPD       $0x12, Z2, Z3, K2
+	VMOVAPD.Z    Z1, K2, Z1
+	VPADDQ       Z1, Z0, Z1
+	VMOVAPD      Z1, Z0
+	INCQ         R10
+	CMPQ         R10, SI
+	JLT          repeat7
+
+done8:
+	VPMOVQD Z0, K1, (AX)(R8*4)
+	ADDQ    $+8, R8
+	JMP     each1
+
+done4:
+	VZEROUPPER
+	RET
+
+// func unbinAVX2(x []float64, index []int32, offset []float64, shift float64, scale float64)
+// Requires: AVX, AVX2
+TEXT ·unbinAVX2(SB), $0-88
+	MOVQ x_base+0(FP), AX
+	MOVQ index_base+24(FP), CX
+	MOVQ offset_base+48(FP), DX
+	MOVQ x_len+8(FP), BX
+	MOVQ $+0, SI
+	MOVQ BX, DI
+	ADDQ $-16, DI
+
+each1:
+	CMPQ SI, DI
+	JGT  careful3
+
+quick2:
+	VPMOVZXDQ    (CX)(SI*4), Y0
+	VPMOVZXDQ    16(CX)(SI*4), Y1
+	VPMOVZXDQ    32(CX)(SI*4), Y2
+	VPMOVZXDQ    48(CX)(SI*4), Y3
+	VBROADCASTSD constants<>+64(SB), Y4
+	VORPD        Y4, Y0, Y0
+	VORPD        Y4, Y1, Y1
+	VORPD        Y4, Y2, Y2
+	VORPD        Y4, Y3, Y3
+	VBROADCASTSD constants<>+64(SB), Y4
+	VSUBPD       Y4, Y0, Y0
+	VSUBPD       Y4, Y1, Y1
+	VSUBPD       Y4, Y2, Y2
+	VSUBPD       Y4, Y3, Y3
+	VBROADCASTSD shift+72(FP), Y4
+	VADDPD       Y4, Y0, Y0
+	VADDPD       Y4, Y1, Y1
+	VADDPD       Y4, Y2, Y2
+	VADDPD       Y4, Y3, Y3
+	VMOVUPD      (DX)(SI*8), Y4
+	VMOVUPD      32(DX)(SI*8), Y5
+	VMOVUPD      64(DX)(SI*8), Y6
+	VMOVUPD      96(DX)(SI*8), Y7
+	VADDPD       Y4, Y0, Y0
+	VADDPD       Y5, Y1, Y1
+	VADDPD       Y6, Y2, Y2
+	VADDPD       Y7, Y3, Y3
+	VBROADCASTSD scale+80(FP), Y4
+	VMULPD       Y4, Y0, Y0
+	VMULPD       Y4, Y1, Y1
+	VMULPD       Y4, Y2, Y2
+	VMULPD       Y4, Y3, Y3
+	VMOVUPD      Y0, (AX)(SI*8)
+	VMOVUPD      Y1, 32(AX)(SI*8)
+	VMOVUPD      Y2, 64(AX)(SI*8)
+	VMOVUPD      Y3, 96(AX)(SI*8)
+	ADDQ         $+16, SI
+	CMPQ         SI, DI
+	JLE          quick2
+
+careful3:
+	CMPQ         SI, BX
+	JGE          done4
+	VMOVUPD      constants<>+0(SB), Y0
+	MOVQ         BX, R8
+	SUBQ         SI, R8
+	VMOVQ        R8, X1
+	VPBROADCASTQ X1, Y1
+	VPCMPGTQ     Y0, Y1, Y1
+	VPSHUFD      $0x08, Y1, Y0
+	VPERMQ       $0x08, Y0, Y0
+	VMASKMOVPS   (CX)(SI*4), X0, X0
+	VPMOVZXDQ    X0, Y0
+	VBROADCASTSD constants<>+64(SB), Y2
+	VORPD        Y2, Y0, Y0
+	VBROADCASTSD constants<>+64(SB), Y2
+	VSUBPD       Y2, Y0, Y0
+	VBROADCASTSD shift+72(FP), Y2
+	VADDPD       Y2, Y0, Y0
+	VMASKMOVPD   (DX)(SI*8), Y1, Y2
+	VADDPD       Y2, Y0, Y0
+	VBROADCASTSD scale+80(FP), Y2
+	VMULPD       Y2, Y0, Y0
+	VMASKMOVPD   Y0, Y1, (AX)(SI*8)
+	ADDQ         $+4, SI
+	JMP          each1
+
+done4:
+	VZEROUPPER
+	RET
+
+// func unbinAVX512(x []float64, index []int32, offset []float64, shift float64, scale float64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·unbinAVX512(SB), $0-88
+	MOVQ x_base+0(FP), AX
+	MOVQ index_base+24(FP), CX
+	MOVQ offset_base+48(FP), DX
+	MOVQ x_len+8(FP), BX
+	MOVQ $+0, SI
+	MOVQ BX, DI
+	ADDQ $-32, DI
+
+each1:
+	CMPQ SI, DI
+	JGT  careful3
+
+quick2:
+	VPMOVZXDQ    (CX)(SI*4), Z0
+	VPMOVZXDQ    32(CX)(SI*4), Z1
+	VPMOVZXDQ    64(CX)(SI*4), Z2
+	VPMOVZXDQ    96(CX)(SI*4), Z3
+	VBROADCASTSD constants<>+64(SB), Z4
+	VORPD        Z4, Z0, Z0
+	VORPD        Z4, Z1, Z1
+	VORPD        Z4, Z2, Z2
+	VORPD        Z4, Z3, Z3
+	VBROADCASTSD constants<>+64(SB), Z4
+	VSUBPD       Z4, Z0, Z0
+	VSUBPD       Z4, Z1, Z1
+	VSUBPD       Z4, Z2, Z2
+	VSUBPD       Z4, Z3, Z3
+	VBROADCASTSD shift+72(FP), Z4
+	VADDPD       Z4, Z0, Z0
+	VADDPD       Z4, Z1, Z1
+	VADDPD       Z4, Z2, Z2
+	VADDPD       Z4, Z3, Z3
+	VMOVUPD      (DX)(SI*8), Z4
+	VMOVUPD      64(DX)(SI*8), Z5
+	VMOVUPD      128(DX)(SI*8), Z6
+	VMOVUPD      192(DX)(SI*8), Z7
+	VADDPD       Z4, Z0, Z0
+	VADDPD       Z5, Z1, Z1
+	VADDPD       Z6, Z2, Z2
+	VADDPD       Z7, Z3, Z3
+	VBROADCASTSD scale+80(FP), Z4
+	VMULPD       Z4, Z0, Z0
+	VMULPD       Z4, Z1, Z1
+	VMULPD       Z4, Z2, Z2
+	VMULPD       Z4, Z3, Z3
+	VMOVUPD      Z0, (AX)(SI*8)
+	VMOVUPD      Z1, 64(AX)(SI*8)
+	VMOVUPD      Z2, 128(AX)(SI*8)
+	VMOVUPD      Z3, 192(AX)(SI*8)
+	ADDQ         $+32, SI
+	CMPQ         SI, DI
+	JLE          quick2
+
+careful3:
+	CMPQ         SI, BX
+	JGE          done4
+	VMOVUPD      constants<>+0(SB), Z0
+	MOVQ         BX, R8
+	SUBQ         SI, R8
+	VMOVQ        R8, X1
+	VPBROADCASTQ X1, Z1
+	VPCMPGTQ     Z0, Z1, K1
+	VPMOVZXDQ.Z  (CX)(SI*4), K1, Z0
+	VBROADCASTSD constants<>+64(SB), Z1
+	VORPD        Z1, Z0, Z0
+	VBROADCASTSD constants<>+64(SB), Z1
+	VSUBPD       Z1, Z0, Z0
+	VBROADCASTSD shift+72(FP), Z1
+	VADDPD       Z1, Z0, Z0
+	VMOVUPD.Z    (DX)(SI*8), K1, Z1
+	VADDPD       Z1, Z0, Z0
+	VBROADCASTSD scale+80(FP), Z1
+	VMULPD       Z1, Z0, Z0
+	VMOVUPD      Z0, K1, (AX)(SI*8)
+	ADDQ         $+8, SI
+	JMP          each1
+
+done4:
+	VZEROUPPER
+	RET
+
 // func gather4AVX2(a []float64, b []float64, c []float64, d []float64, rows [][4]float64, index []int32)
 // Requires: AVX, AVX2, CMOV
 TEXT ·gather4AVX2(SB), $96-144

@@ -12,6 +12,14 @@ func scan(index []int32, x, breaks []float64) {
 	scanGo(index, x, breaks)
 }
 
+func bisect(index []int32, x, breaks []float64, steps []int64) {
+	bisectGo(index, x, breaks, steps)
+}
+
+func unbin(x []float64, index []int32, offset []float64, shift, scale float64) {
+	unbinGo(x, index, offset, shift, scale)
+}
+
 func gather4(a, b, c, d []float64, rows [][4]float64, index []int32) {
 	gather4Go(a, b, c, d, rows, index)
 }

@@ -21,6 +21,13 @@ func TestBin(t *testing.T) {
 					t.Fatalf("Bin(%v) = %d, %v", v, index[i], offset[i])
 				}
 			}
+			back := slices.Clone(offset)
+			Unbin(back, index[:len(x)], back, -2, 0.25)
+			for i, got := range back {
+				if want := (float64(index[i]-2) + offset[i]) / 4; !identical(got, want) {
+					t.Fatalf("Unbin(%d, %v) = %v, want %v", index[i], offset[i], got, want)
+				}
+			}
 			if index[len(x)] != -1 {
 				t.Fatalf("Bin wrote past its %d values", len(x))
 			}
@@ -93,7 +100,7 @@ func rootsOf(piece [4]float64, y []float64) []float64 {
 }
 
 func TestCubicRootSolvesToRounding(t *testing.T) {
-	planted := uniform(rand.New(rand.NewPCG(7, 7)), 60, 0, 1)
+	planted := uniform(rand.New(rand.NewPCG(7, 7)), rootBlock, 0, 1)
 	for small := 0.1; small > 1e-14; small /= 7 {
 		planted = append(planted, small, 1-small)
 	}
@@ -130,6 +137,28 @@ func TestCubicRootBeyondThePiece(t *testing.T) {
 		} {
 			if got := rootsOf(piece, y); !slices.EqualFunc(got, want, identical) {
 				t.Errorf("roots of %v = %v, want %v", piece, got, want)
+			}
+		}
+	})
+}
+
+func TestRationalRoot(t *testing.T) {
+	planted := append(uniform(rand.New(rand.NewPCG(9, 9)), longestTest, 0, 1), 0, 1)
+	onEachPath(t, func(t *testing.T) {
+		for _, ends := range [][2]float64{{1, 1}, {0.01, 2}, {2, 0.01}, {0.1, 0.1}, {2, 2}} {
+			alpha, beta, want := ends[0], ends[1], planted
+			if alpha == 1 {
+				want = append([]float64{-40, 40}, planted...)
+			}
+			y := make([]float64, len(want))
+			for i, v := range want {
+				y[i] = 3 + 2*(v*v+alpha*v*(1-v))/(1+(alpha+beta-2)*v*(1-v))
+			}
+			RationalRoot(y, [][4]float64{{}, {3, 0.5, alpha, -alpha - beta}}, slices.Repeat([]int32{1}, len(y)), y)
+			for i, got := range y {
+				if !(math.Abs(got-want[i]) < 1e-12) {
+					t.Fatalf("with end slopes %v the root is %v, want %v", ends, got, want[i])
+				}
 			}
 		}
 	})

@@ -62,10 +62,18 @@ func minMaxGo(x []float64) (lo, hi float64) {
 // Outside returns the index of the first value that is NaN or not in
 // [lo, hi], or −1 if there is none.
 func Outside(x []float64, lo, hi float64) int {
-	if int(countWithin(x, lo, hi)) == len(x) {
+	if Within(x, lo, hi) {
 		return -1
 	}
 	return slices.IndexFunc(x, func(v float64) bool { return !within(v, lo, hi) })
+}
+
+// Within reports whether every value is in [lo, hi].
+func Within(x []float64, lo, hi float64) bool {
+	if lo == -math.MaxFloat64 && hi == math.MaxFloat64 && within(sum(x), lo, hi) {
+		return true // A finite sum has finite terms, and is quicker to take.
+	}
+	return int(countWithin(x, lo, hi)) == len(x)
 }
 
 func within(v, lo, hi float64) bool { return lo <= v && v <= hi }

@@ -11,46 +11,62 @@ TEXT ·sumAVX2(SB), $0-32
 	VMOVAPD      Y0, Y1
 	VMOVAPD      Y0, Y2
 	VMOVAPD      Y0, Y3
+	VMOVAPD      Y0, Y4
+	VMOVAPD      Y0, Y5
+	VMOVAPD      Y0, Y6
+	VMOVAPD      Y0, Y7
 	MOVQ         x_len+8(FP), AX
 	MOVQ         x_base+0(FP), CX
 	MOVQ         $+0, DX
 	MOVQ         AX, BX
-	ADDQ         $-16, BX
+	ADDQ         $-32, BX
 
 each1:
 	CMPQ DX, BX
 	JGT  careful3
 
 quick2:
-	VMOVUPD (CX)(DX*8), Y4
-	VMOVUPD 32(CX)(DX*8), Y5
-	VMOVUPD 64(CX)(DX*8), Y6
-	VMOVUPD 96(CX)(DX*8), Y7
-	VADDPD  Y4, Y1, Y1
-	VADDPD  Y5, Y2, Y2
-	VADDPD  Y6, Y3, Y3
-	VADDPD  Y7, Y0, Y0
-	ADDQ    $+16, DX
+	VMOVUPD (CX)(DX*8), Y8
+	VMOVUPD 32(CX)(DX*8), Y9
+	VMOVUPD 64(CX)(DX*8), Y10
+	VMOVUPD 96(CX)(DX*8), Y11
+	VMOVUPD 128(CX)(DX*8), Y12
+	VMOVUPD 160(CX)(DX*8), Y13
+	VMOVUPD 192(CX)(DX*8), Y14
+	VMOVUPD 224(CX)(DX*8), Y15
+	VADDPD  Y8, Y1, Y1
+	VADDPD  Y9, Y2, Y2
+	VADDPD  Y10, Y3, Y3
+	VADDPD  Y11, Y4, Y4
+	VADDPD  Y12, Y5, Y5
+	VADDPD  Y13, Y6, Y6
+	VADDPD  Y14, Y7, Y7
+	VADDPD  Y15, Y0, Y0
+	ADDQ    $+32, DX
 	CMPQ    DX, BX
 	JLE     quick2
 
 careful3:
 	CMPQ         DX, AX
 	JGE          done4
-	VMOVUPD      constants<>+0(SB), Y4
+	VMOVUPD      constants<>+0(SB), Y8
 	MOVQ         AX, SI
 	SUBQ         DX, SI
-	VMOVQ        SI, X5
-	VPBROADCASTQ X5, Y5
-	VPCMPGTQ     Y4, Y5, Y5
-	VMASKMOVPD   (CX)(DX*8), Y5, Y5
-	VADDPD       Y5, Y1, Y1
+	VMOVQ        SI, X9
+	VPBROADCASTQ X9, Y9
+	VPCMPGTQ     Y8, Y9, Y9
+	VMASKMOVPD   (CX)(DX*8), Y9, Y9
+	VADDPD       Y9, Y1, Y1
 	ADDQ         $+4, DX
 	JMP          each1
 
 done4:
 	VADDPD    Y2, Y1, Y1
 	VADDPD    Y3, Y1, Y1
+	VADDPD    Y4, Y1, Y1
+	VADDPD    Y5, Y1, Y1
+	VADDPD    Y6, Y1, Y1
+	VADDPD    Y7, Y1, Y1
 	VADDPD    Y0, Y1, Y1
 	VPERMPD   $0x4e, Y1, Y0
 	VADDPD    Y0, Y1, Y1
@@ -67,46 +83,62 @@ TEXT ·sumAVX512(SB), $0-32
 	VMOVAPD      Z0, Z1
 	VMOVAPD      Z0, Z2
 	VMOVAPD      Z0, Z3
+	VMOVAPD      Z0, Z4
+	VMOVAPD      Z0, Z5
+	VMOVAPD      Z0, Z6
+	VMOVAPD      Z0, Z7
 	MOVQ         x_len+8(FP), AX
 	MOVQ         x_base+0(FP), CX
 	MOVQ         $+0, DX
 	MOVQ         AX, BX
-	ADDQ         $-32, BX
+	ADDQ         $-64, BX
 
 each1:
 	CMPQ DX, BX
 	JGT  careful3
 
 quick2:
-	VMOVUPD (CX)(DX*8), Z4
-	VMOVUPD 64(CX)(DX*8), Z5
-	VMOVUPD 128(CX)(DX*8), Z6
-	VMOVUPD 192(CX)(DX*8), Z7
-	VADDPD  Z4, Z1, Z1
-	VADDPD  Z5, Z2, Z2
-	VADDPD  Z6, Z3, Z3
-	VADDPD  Z7, Z0, Z0
-	ADDQ    $+32, DX
+	VMOVUPD (CX)(DX*8), Z8
+	VMOVUPD 64(CX)(DX*8), Z9
+	VMOVUPD 128(CX)(DX*8), Z10
+	VMOVUPD 192(CX)(DX*8), Z11
+	VMOVUPD 256(CX)(DX*8), Z12
+	VMOVUPD 320(CX)(DX*8), Z13
+	VMOVUPD 384(CX)(DX*8), Z14
+	VMOVUPD 448(CX)(DX*8), Z15
+	VADDPD  Z8, Z1, Z1
+	VADDPD  Z9, Z2, Z2
+	VADDPD  Z10, Z3, Z3
+	VADDPD  Z11, Z4, Z4
+	VADDPD  Z12, Z5, Z5
+	VADDPD  Z13, Z6, Z6
+	VADDPD  Z14, Z7, Z7
+	VADDPD  Z15, Z0, Z0
+	ADDQ    $+64, DX
 	CMPQ    DX, BX
 	JLE     quick2
 
 careful3:
 	CMPQ         DX, AX
 	JGE          done4
-	VMOVUPD      constants<>+0(SB), Z4
+	VMOVUPD      constants<>+0(SB), Z8
 	MOVQ         AX, SI
 	SUBQ         DX, SI
-	VMOVQ        SI, X5
-	VPBROADCASTQ X5, Z5
-	VPCMPGTQ     Z4, Z5, K1
-	VMOVUPD.Z    (CX)(DX*8), K1, Z4
-	VADDPD       Z4, Z1, Z1
+	VMOVQ        SI, X9
+	VPBROADCASTQ X9, Z9
+	VPCMPGTQ     Z8, Z9, K1
+	VMOVUPD.Z    (CX)(DX*8), K1, Z8
+	VADDPD       Z8, Z1, Z1
 	ADDQ         $+8, DX
 	JMP          each1
 
 done4:
 	VADDPD     Z2, Z1, Z1
 	VADDPD     Z3, Z1, Z1
+	VADDPD     Z4, Z1, Z1
+	VADDPD     Z5, Z1, Z1
+	VADDPD     Z6, Z1, Z1
+	VADDPD     Z7, Z1, Z1
 	VADDPD     Z0, Z1, Z1
 	VSHUFF64X2 $0x4e, Z1, Z1, Z0
 	VADDPD     Z0, Z1, Z1
@@ -395,14 +427,16 @@ done4:
 // func countWithinAVX2(x []float64, lo float64, hi float64) float64
 // Requires: AVX, AVX2
 TEXT ·countWithinAVX2(SB), $0-48
-	VBROADCASTSD constants<>+0(SB), Y0
-	VMOVAPD      Y0, Y1
-	VMOVAPD      Y0, Y2
-	VMOVAPD      Y0, Y3
-	MOVQ         x_len+8(FP), AX
-	MOVQ         x_base+0(FP), CX
+	MOVQ         x_base+0(FP), AX
+	VBROADCASTSD lo+24(FP), Y0
+	VBROADCASTSD hi+32(FP), Y1
+	VBROADCASTSD constants<>+0(SB), Y2
+	VMOVAPD      Y2, Y3
+	VMOVAPD      Y2, Y4
+	VMOVAPD      Y2, Y5
+	MOVQ         x_len+8(FP), CX
 	MOVQ         $+0, DX
-	MOVQ         AX, BX
+	MOVQ         CX, BX
 	ADDQ         $-16, BX
 
 each1:
@@ -410,155 +444,131 @@ each1:
 	JGT  careful3
 
 quick2:
-	VMOVUPD      (CX)(DX*8), Y4
-	VMOVUPD      32(CX)(DX*8), Y5
-	VMOVUPD      64(CX)(DX*8), Y6
-	VMOVUPD      96(CX)(DX*8), Y7
-	VBROADCASTSD lo+24(FP), Y8
-	VCMPPD       $0x12, Y4, Y8, Y9
-	VCMPPD       $0x12, Y5, Y8, Y10
-	VCMPPD       $0x12, Y6, Y8, Y11
-	VCMPPD       $0x12, Y7, Y8, Y8
-	VBROADCASTSD constants<>+64(SB), Y12
-	VANDPD       Y12, Y9, Y9
-	VANDPD       Y12, Y10, Y10
-	VANDPD       Y12, Y11, Y11
-	VANDPD       Y12, Y8, Y8
-	VBROADCASTSD hi+32(FP), Y12
-	VCMPPD       $0x12, Y12, Y4, Y4
-	VCMPPD       $0x12, Y12, Y5, Y5
-	VCMPPD       $0x12, Y12, Y6, Y6
-	VCMPPD       $0x12, Y12, Y7, Y7
-	VANDPD       Y9, Y4, Y4
-	VANDPD       Y10, Y5, Y5
-	VANDPD       Y11, Y6, Y6
-	VANDPD       Y8, Y7, Y7
-	VADDPD       Y4, Y1, Y1
-	VADDPD       Y5, Y2, Y2
-	VADDPD       Y6, Y3, Y3
-	VADDPD       Y7, Y0, Y0
-	ADDQ         $+16, DX
-	CMPQ         DX, BX
-	JLE          quick2
+	VMOVUPD (AX)(DX*8), Y6
+	VMOVUPD 32(AX)(DX*8), Y7
+	VMOVUPD 64(AX)(DX*8), Y8
+	VMOVUPD 96(AX)(DX*8), Y9
+	VCMPPD  $0x12, Y6, Y0, Y10
+	VCMPPD  $0x12, Y7, Y0, Y11
+	VCMPPD  $0x12, Y8, Y0, Y12
+	VCMPPD  $0x12, Y9, Y0, Y13
+	VCMPPD  $0x12, Y1, Y6, Y6
+	VCMPPD  $0x12, Y1, Y7, Y7
+	VCMPPD  $0x12, Y1, Y8, Y8
+	VCMPPD  $0x12, Y1, Y9, Y9
+	VANDPD  Y10, Y6, Y6
+	VANDPD  Y11, Y7, Y7
+	VANDPD  Y12, Y8, Y8
+	VANDPD  Y13, Y9, Y9
+	VPSUBQ  Y6, Y3, Y3
+	VPSUBQ  Y7, Y4, Y4
+	VPSUBQ  Y8, Y5, Y5
+	VPSUBQ  Y9, Y2, Y2
+	ADDQ    $+16, DX
+	CMPQ    DX, BX
+	JLE     quick2
 
 careful3:
-	CMPQ         DX, AX
+	CMPQ         DX, CX
 	JGE          done4
-	VMOVUPD      constants<>+0(SB), Y4
-	MOVQ         AX, SI
+	VMOVUPD      constants<>+0(SB), Y6
+	MOVQ         CX, SI
 	SUBQ         DX, SI
-	VMOVQ        SI, X5
-	VPBROADCASTQ X5, Y5
-	VPCMPGTQ     Y4, Y5, Y5
-	VMASKMOVPD   (CX)(DX*8), Y5, Y4
-	VBROADCASTSD lo+24(FP), Y6
-	VCMPPD       $0x12, Y4, Y6, Y6
-	VBROADCASTSD constants<>+64(SB), Y7
-	VANDPD       Y7, Y6, Y6
-	VBROADCASTSD hi+32(FP), Y7
-	VCMPPD       $0x12, Y7, Y4, Y4
-	VANDPD       Y6, Y4, Y4
-	VBROADCASTSD constants<>+0(SB), Y6
-	VBLENDVPD    Y5, Y4, Y6, Y6
-	VADDPD       Y6, Y1, Y1
+	VMOVQ        SI, X7
+	VPBROADCASTQ X7, Y7
+	VPCMPGTQ     Y6, Y7, Y7
+	VMASKMOVPD   (AX)(DX*8), Y7, Y6
+	VBROADCASTSD constants<>+64(SB), Y8
+	VBLENDVPD    Y7, Y6, Y8, Y8
+	VCMPPD       $0x12, Y8, Y0, Y6
+	VCMPPD       $0x12, Y1, Y8, Y8
+	VANDPD       Y6, Y8, Y8
+	VPSUBQ       Y8, Y3, Y3
 	ADDQ         $+4, DX
 	JMP          each1
 
 done4:
-	VADDPD    Y2, Y1, Y1
-	VADDPD    Y3, Y1, Y1
-	VADDPD    Y0, Y1, Y1
-	VPERMPD   $0x4e, Y1, Y0
-	VADDPD    Y0, Y1, Y1
-	VPERMILPD $0x55, Y1, Y0
-	VADDPD    Y0, Y1, Y1
-	VMOVSD    X1, ret+40(FP)
+	VPADDQ       Y4, Y3, Y3
+	VPADDQ       Y5, Y3, Y3
+	VPADDQ       Y2, Y3, Y3
+	VPERMPD      $0x4e, Y3, Y0
+	VPADDQ       Y0, Y3, Y3
+	VPERMILPD    $0x55, Y3, Y0
+	VPADDQ       Y0, Y3, Y3
+	VBROADCASTSD constants<>+72(SB), Y0
+	VORPD        Y0, Y3, Y3
+	VBROADCASTSD constants<>+72(SB), Y0
+	VSUBPD       Y0, Y3, Y3
+	VMOVSD       X3, ret+40(FP)
 	VZEROUPPER
 	RET
 
 // func countWithinAVX512(x []float64, lo float64, hi float64) float64
-// Requires: AVX, AVX512F
+// Requires: AVX, AVX512DQ, AVX512F
 TEXT ·countWithinAVX512(SB), $0-48
-	VBROADCASTSD constants<>+0(SB), Z0
-	VMOVAPD      Z0, Z1
-	VMOVAPD      Z0, Z2
-	VMOVAPD      Z0, Z3
-	MOVQ         x_len+8(FP), AX
-	MOVQ         x_base+0(FP), CX
+	MOVQ         x_base+0(FP), AX
+	VBROADCASTSD lo+24(FP), Z0
+	VBROADCASTSD hi+32(FP), Z1
+	VBROADCASTSD constants<>+0(SB), Z2
+	VMOVAPD      Z2, Z3
+	MOVQ         x_len+8(FP), CX
 	MOVQ         $+0, DX
-	MOVQ         AX, BX
-	ADDQ         $-32, BX
+	MOVQ         CX, BX
+	ADDQ         $-16, BX
 
 each1:
 	CMPQ DX, BX
 	JGT  careful3
 
 quick2:
-	VMOVUPD      (CX)(DX*8), Z4
-	VMOVUPD      64(CX)(DX*8), Z5
-	VMOVUPD      128(CX)(DX*8), Z6
-	VMOVUPD      192(CX)(DX*8), Z7
-	VBROADCASTSD lo+24(FP), Z8
-	VCMPPD       $0x12, Z4, Z8, K1
-	VCMPPD       $0x12, Z5, Z8, K2
-	VCMPPD       $0x12, Z6, Z8, K3
-	VCMPPD       $0x12, Z7, Z8, K4
-	VBROADCASTSD constants<>+64(SB), Z8
-	VMOVAPD.Z    Z8, K1, Z9
-	VMOVAPD.Z    Z8, K2, Z10
-	VMOVAPD.Z    Z8, K3, Z11
-	VMOVAPD.Z    Z8, K4, Z8
-	VBROADCASTSD hi+32(FP), Z12
-	VCMPPD       $0x12, Z12, Z4, K1
-	VCMPPD       $0x12, Z12, Z5, K2
-	VCMPPD       $0x12, Z12, Z6, K3
-	VCMPPD       $0x12, Z12, Z7, K4
-	VMOVAPD.Z    Z9, K1, Z9
-	VMOVAPD.Z    Z10, K2, Z10
-	VMOVAPD.Z    Z11, K3, Z11
-	VMOVAPD.Z    Z8, K4, Z8
-	VADDPD       Z9, Z1, Z1
-	VADDPD       Z10, Z2, Z2
-	VADDPD       Z11, Z3, Z3
-	VADDPD       Z8, Z0, Z0
-	ADDQ         $+32, DX
+	VMOVUPD      (AX)(DX*8), Z4
+	VMOVUPD      64(AX)(DX*8), Z5
+	VCMPPD       $0x12, Z4, Z0, K1
+	VCMPPD       $0x12, Z5, Z0, K2
+	VCMPPD       $0x12, Z1, Z4, K3
+	VCMPPD       $0x12, Z1, Z5, K4
+	KANDW        K1, K3, K1
+	KANDW        K2, K4, K2
+	VBROADCASTSD constants<>+8(SB), Z4
+	VPADDQ       Z4, Z3, K1, Z3
+	VPADDQ       Z4, Z2, K2, Z2
+	ADDQ         $+16, DX
 	CMPQ         DX, BX
 	JLE          quick2
 
 careful3:
-	CMPQ         DX, AX
+	CMPQ         DX, CX
 	JGE          done4
 	VMOVUPD      constants<>+0(SB), Z4
-	MOVQ         AX, SI
+	MOVQ         CX, SI
 	SUBQ         DX, SI
 	VMOVQ        SI, X5
 	VPBROADCASTQ X5, Z5
 	VPCMPGTQ     Z4, Z5, K1
-	VMOVUPD.Z    (CX)(DX*8), K1, Z4
-	VBROADCASTSD lo+24(FP), Z5
-	VCMPPD       $0x12, Z4, Z5, K2
+	VMOVUPD.Z    (AX)(DX*8), K1, Z4
 	VBROADCASTSD constants<>+64(SB), Z5
-	VMOVAPD.Z    Z5, K2, Z5
-	VBROADCASTSD hi+32(FP), Z6
-	VCMPPD       $0x12, Z6, Z4, K2
-	VMOVAPD.Z    Z5, K2, Z5
-	VBROADCASTSD constants<>+0(SB), Z4
-	VBLENDMPD    Z5, Z4, K1, Z4
-	VADDPD       Z4, Z1, Z1
+	VBLENDMPD    Z4, Z5, K1, Z5
+	VCMPPD       $0x12, Z5, Z0, K1
+	VCMPPD       $0x12, Z1, Z5, K2
+	KANDW        K1, K2, K1
+	VBROADCASTSD constants<>+8(SB), Z4
+	VPADDQ       Z4, Z3, K1, Z3
 	ADDQ         $+8, DX
 	JMP          each1
 
 done4:
-	VADDPD     Z2, Z1, Z1
-	VADDPD     Z3, Z1, Z1
-	VADDPD     Z0, Z1, Z1
-	VSHUFF64X2 $0x4e, Z1, Z1, Z0
-	VADDPD     Z0, Z1, Z1
-	VPERMPD    $0x4e, Z1, Z0
-	VADDPD     Z0, Z1, Z1
-	VPERMILPD  $0x55, Z1, Z0
-	VADDPD     Z0, Z1, Z1
-	VMOVSD     X1, ret+40(FP)
+	VPADDQ       Z2, Z3, Z3
+	VSHUFF64X2   $0x4e, Z3, Z3, Z0
+	VPADDQ       Z0, Z3, Z3
+	VPERMPD      $0x4e, Z3, Z0
+	VPADDQ       Z0, Z3, Z3
+	VPERMILPD    $0x55, Z3, Z0
+	VPADDQ       Z0, Z3, Z3
+	VBROADCASTSD constants<>+72(SB), Z0
+	VORPD        Z0, Z3, Z3
+	VBROADCASTSD constants<>+72(SB), Z0
+	VSUBPD       Z0, Z3, Z3
+	VMOVSD       X3, ret+40(FP)
 	VZEROUPPER
 	RET
 
@@ -566,11 +576,11 @@ done4:
 // Requires: AVX, AVX2
 TEXT ·minMaxAVX2(SB), $0-40
 	MOVQ         x_base+0(FP), AX
-	VBROADCASTSD constants<>+72(SB), Y0
+	VBROADCASTSD constants<>+80(SB), Y0
 	VMOVAPD      Y0, Y1
 	VMOVAPD      Y0, Y2
 	VMOVAPD      Y0, Y3
-	VBROADCASTSD constants<>+80(SB), Y4
+	VBROADCASTSD constants<>+88(SB), Y4
 	VMOVAPD      Y4, Y5
 	VMOVAPD      Y4, Y6
 	VMOVAPD      Y4, Y7
@@ -618,7 +628,7 @@ careful3:
 	VPBROADCASTQ X9, Y9
 	VPCMPGTQ     Y8, Y9, Y9
 	VMASKMOVPD   (AX)(DX*8), Y9, Y8
-	VBROADCASTSD constants<>+88(SB), Y10
+	VBROADCASTSD constants<>+64(SB), Y10
 	VBLENDVPD    Y9, Y8, Y10, Y10
 	VMINPD       Y1, Y10, Y8
 	VMOVAPD      Y8, Y1
@@ -651,11 +661,11 @@ done4:
 // Requires: AVX, AVX512F
 TEXT ·minMaxAVX512(SB), $0-40
 	MOVQ         x_base+0(FP), AX
-	VBROADCASTSD constants<>+72(SB), Z0
+	VBROADCASTSD constants<>+80(SB), Z0
 	VMOVAPD      Z0, Z1
 	VMOVAPD      Z0, Z2
 	VMOVAPD      Z0, Z3
-	VBROADCASTSD constants<>+80(SB), Z4
+	VBROADCASTSD constants<>+88(SB), Z4
 	VMOVAPD      Z4, Z5
 	VMOVAPD      Z4, Z6
 	VMOVAPD      Z4, Z7
@@ -703,7 +713,7 @@ careful3:
 	VPBROADCASTQ X9, Z9
 	VPCMPGTQ     Z8, Z9, K1
 	VMOVUPD.Z    (AX)(DX*8), K1, Z8
-	VBROADCASTSD constants<>+88(SB), Z9
+	VBROADCASTSD constants<>+64(SB), Z9
 	VBLENDMPD    Z8, Z9, K1, Z9
 	VMINPD       Z1, Z9, Z8
 	VMOVAPD      Z8, Z1
@@ -744,8 +754,8 @@ DATA constants<>+32(SB)/8, $0x0000000000000004
 DATA constants<>+40(SB)/8, $0x0000000000000005
 DATA constants<>+48(SB)/8, $0x0000000000000006
 DATA constants<>+56(SB)/8, $0x0000000000000007
-DATA constants<>+64(SB)/8, $0x3ff0000000000000
-DATA constants<>+72(SB)/8, $0x7ff0000000000000
-DATA constants<>+80(SB)/8, $0xfff0000000000000
-DATA constants<>+88(SB)/8, $0x7ff8000000000001
+DATA constants<>+64(SB)/8, $0x7ff8000000000001
+DATA constants<>+72(SB)/8, $0x4330000000000000
+DATA constants<>+80(SB)/8, $0x7ff0000000000000
+DATA constants<>+88(SB)/8, $0xfff0000000000000
 GLOBL constants<>(SB), RODATA|NOPTR, $96

@@ -81,6 +81,8 @@ var mappings = []mapping{
 	{"Step", func(d, x, _ []float64) { Step(d, x, 1, 5, 7) }, func(_, x, _ float64) float64 { return pick(x < 1, 5, 7) }},
 	{"ZeroBelow", func(d, x, _ []float64) { ZeroBelow(d, x, 1) }, func(_, x, _ float64) float64 { return pick(x < 1, 0, x) }},
 	{"Exp", ofX(Exp), alone(Exp)},
+	{"ExpAffine", func(d, x, _ []float64) { ExpAffine(d, x, -1, 3) }, func(_, x, _ float64) float64 { return 3 - alone(Exp)(0, x, 0) }},
+	{"Logistic", func(d, x, _ []float64) { Logistic(d, x, 2, 3) }, func(_, x, _ float64) float64 { return 2/(1+alone(Exp)(0, -x, 0)) + 3 }},
 	{"Expm1", ofX(Expm1), alone(Expm1)},
 	{"Log", ofX(Log), alone(Log)},
 	{"Log1p", ofX(Log1p), alone(Log1p)},
@@ -170,6 +172,19 @@ func TestOutside(t *testing.T) {
 					if got := Outside(spoiled, lo, 2); got != i {
 						t.Fatalf("Outside(%v) = %d, want %d", spoiled, got, i)
 					}
+				}
+			}
+		}
+	})
+}
+
+func TestWithinAllFiniteNumbers(t *testing.T) {
+	onEachPath(t, func(t *testing.T) {
+		for _, v := range oddValues {
+			for _, rest := range []float64{1, largest} { // The second overflows a sum.
+				x := append(slices.Repeat([]float64{rest}, 70), v)
+				if got := Within(x, -largest, largest); got != (math.Abs(v) <= largest) {
+					t.Errorf("Within is %v for %v among %v", got, v, rest)
 				}
 			}
 		}

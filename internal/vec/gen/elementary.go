@@ -4,11 +4,34 @@ import "github.com/anamorph/anamorph/internal/vec/gen/simd"
 
 func init() { families["elementary"] = elementary }
 
+// tile is the length in which callers work through long columns.
+const tile = 512
+
+// costly declares dst = f(x), for an f that leaves the memory system idle, which
+// can therefore fetch the caller's next tile meanwhile.
+func costly(name, scalars string, ways int, f func(x simd.V) simd.V) {
+	simd.Kernel(name, "(dst, x []float64"+scalars+")", func() {
+		dst, x := simd.Slice("dst"), simd.Slice("x")
+		simd.Ways(ways)
+		simd.Each(simd.Len("dst"), func() {
+			x.At(tile).Prefetch()
+			dst.At(tile).Prefetch()
+			dst.Store(f(x.Load()))
+		})
+	})
+}
+
 func elementary() {
-	unary("exp", 4, simd.Exp)
-	unary("expm1", 3, simd.Expm1)
-	unary("sinh", 2, simd.Sinh)
-	unary("log", 3, simd.Log)
-	unary("log1p", 3, simd.Log1p)
-	unary("asinh", 2, simd.Asinh)
+	costly("exp", "", 4, simd.Exp)
+	costly("expm1", "", 3, simd.Expm1)
+	costly("sinh", "", 2, simd.Sinh)
+	costly("log", "", 3, simd.Log)
+	costly("log1p", "", 3, simd.Log1p)
+	costly("asinh", "", 2, simd.Asinh)
+	costly("expAffine", ", a, b float64", 4, func(x simd.V) simd.V {
+		return simd.Exp(x).MulAdd(simd.Scalar("a"), simd.Scalar("b"))
+	})
+	costly("logistic", ", a, b float64", 4, func(x simd.V) simd.V {
+		return simd.Scalar("a").Div(simd.Exp(x.Neg()).Add(simd.Const(1))).Add(simd.Scalar("b"))
+	})
 }

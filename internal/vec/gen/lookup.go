@@ -24,6 +24,27 @@ func lookup() {
 			index.StoreIndex(count.V)
 		})
 	})
+	simd.Kernel("bisect", "(index []int32, x, breaks []float64, steps []int64)", func() {
+		index, x, breaks := simd.Slice("index"), simd.Slice("x"), simd.Slice("breaks")
+		steps, levels := simd.Slice("steps"), simd.Len("steps")
+		simd.Ways(4)
+		simd.Each(simd.Len("x"), func() {
+			count := simd.NewVar(simd.Bits(0))
+			simd.Repeat(levels, func(j simd.Int) {
+				step := steps.Plus(j).Broadcast()
+				probe := breaks.At(-1).Gather(count.AddBits(step))
+				count.Set(count.AddBits(probe.LessEq(x.Load()).Keep(step)))
+			})
+			index.StoreIndex(count.V)
+		})
+	})
+	simd.Kernel("unbin", "(x []float64, index []int32, offset []float64, shift, scale float64)", func() {
+		x, index, offset := simd.Slice("x"), simd.Slice("index"), simd.Slice("offset")
+		simd.Ways(4)
+		simd.Each(simd.Len("x"), func() {
+			x.Store(index.LoadIndex().ToFloat().Add(simd.Scalar("shift")).Add(offset.Load()).Mul(simd.Scalar("scale")))
+		})
+	})
 	simd.Kernel("gather4", "(a, b, c, d []float64, rows [][4]float64, index []int32)", func() {
 		dst := []simd.Pointer{simd.Slice("a"), simd.Slice("b"), simd.Slice("c"), simd.Slice("d")}
 		rows, index := simd.NewRows("rows"), simd.Slice("index")

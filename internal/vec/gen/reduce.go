@@ -10,9 +10,9 @@ func init() { families["reduce"] = reduce }
 
 // summing declares a kernel that returns a sum over the values of x. terms
 // sets up, and returns the step that adds one vector's terms.
-func summing(name, params string, terms func(x simd.Pointer, total simd.Var) func()) {
+func summing(name, params string, ways int, terms func(x simd.Pointer, total simd.Var) func()) {
 	simd.Kernel(name, params+" float64", func() {
-		simd.Ways(4)
+		simd.Ways(ways)
 		total := simd.NewVar(simd.Const(0))
 		simd.Each(simd.Len("x"), terms(simd.Slice("x"), total))
 		simd.Return(0, total.Reduce(simd.V.Add))
@@ -20,25 +20,26 @@ func summing(name, params string, terms func(x simd.Pointer, total simd.Var) fun
 }
 
 func reduce() {
-	summing("sum", "(x []float64)", func(x simd.Pointer, total simd.Var) func() {
+	summing("sum", "(x []float64)", 8, func(x simd.Pointer, total simd.Var) func() {
 		return func() { total.Inc(x.Load()) }
 	})
-	summing("dot", "(x, y []float64)", func(x simd.Pointer, total simd.Var) func() {
+	summing("dot", "(x, y []float64)", 4, func(x simd.Pointer, total simd.Var) func() {
 		y := simd.Slice("y")
 		return func() { total.IncMul(x.Load(), y.Load()) }
 	})
-	summing("dot3", "(x, y, z []float64)", func(x simd.Pointer, total simd.Var) func() {
+	summing("dot3", "(x, y, z []float64)", 4, func(x simd.Pointer, total simd.Var) func() {
 		y, z := simd.Slice("y"), simd.Slice("z")
 		return func() { total.IncMul(x.Load().Mul(y.Load()), z.Load()) }
 	})
-	summing("countWithin", "(x []float64, lo, hi float64)", func(x simd.Pointer, total simd.Var) func() {
-		lo, hi := simd.Scalar("lo"), simd.Scalar("hi")
-		return func() {
-			v := x.Load()
-			in := lo.LessEq(v).Keep(simd.Const(1))
-			in = v.LessEq(hi).Keep(in)
-			total.Inc(simd.Inside(in, simd.Const(0)))
-		}
+	simd.Kernel("countWithin", "(x []float64, lo, hi float64) float64", func() {
+		x, lo, hi := simd.Slice("x"), simd.Scalar("lo").Held(), simd.Scalar("hi").Held()
+		simd.Ways(16 / simd.Lanes) // AVX-512 has too few masks for four.
+		count := simd.NewVar(simd.Bits(0))
+		simd.Each(simd.Len("x"), func() {
+			v := simd.Inside(x.Load(), simd.Const(math.NaN()))
+			count.Count(lo.LessEq(v).And(v.LessEq(hi)))
+		})
+		simd.Return(0, count.Reduce(simd.V.AddBits).ToFloat())
 	})
 	simd.Kernel("minMax", "(x []float64) (lo, hi float64)", func() {
 		x := simd.Slice("x")

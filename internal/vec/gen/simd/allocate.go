@@ -111,7 +111,11 @@ func overwriteDyingOperands(fn *ir.Function, spans map[reg.ID]*span) {
 	}
 }
 
+// virtualVector returns the unbound vector register that op is, or gathers by.
 func virtualVector(op operand.Op) (reg.Register, bool) {
+	if m, ok := op.(operand.Mem); ok {
+		op = m.Index
+	}
 	r, ok := op.(reg.Register)
 	return r, ok && r.Kind() == reg.KindVector && r.ID().IsVirtual()
 }
@@ -128,8 +132,14 @@ func vectorsOf(inst *ir.Instruction) (vectors []reg.Register) {
 func bind(inst *ir.Instruction, bound map[reg.ID]int) {
 	for _, ops := range [][]operand.Op{inst.Operands, inst.Inputs, inst.Outputs} {
 		for i, op := range ops {
-			if r, ok := virtualVector(op); ok {
-				ops[i] = reg.LookupPhysical(reg.KindVector, reg.Index(bound[r.ID()]), reg.Spec(r.Mask()))
+			r, ok := virtualVector(op)
+			if !ok {
+				continue
+			}
+			physical := reg.LookupPhysical(reg.KindVector, reg.Index(bound[r.ID()]), reg.Spec(r.Mask()))
+			ops[i] = physical
+			if m, ok := op.(operand.Mem); ok {
+				ops[i] = m.Idx(physical, m.Scale)
 			}
 		}
 	}

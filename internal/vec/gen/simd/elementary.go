@@ -7,7 +7,9 @@ const (
 	ln2Low = 2.3190468138462996e-17
 	// Adding rounder to a small number rounds it to a whole k, and leaves the
 	// exponent field of 2ᵏ in the low bits.
-	rounder = 0x1.8p52 + 1023
+	rounder = unbiased + 1023
+	// unbiased leaves k itself there.
+	unbiased = 0x1.8p52
 	// expBound keeps eˣ and its power of two normal.
 	expBound = 708
 	// minNormal is the least float64 with full precision.
@@ -28,38 +30,40 @@ var logSeries = []float64{
 }
 
 // splitExp writes x as k·ln 2 + r, less k·ln2Low. The subtraction is exact.
-func splitExp(x V) (rounded, k, r V) {
+func splitExp(x V, rounder float64) (rounded, k, r V) {
 	rounded = x.MulAdd(Const(math.Log2E), Const(rounder))
 	k = rounded.Sub(Const(rounder))
 	return rounded, k, x.SubMul(k, Const(math.Ln2))
 }
 
 // expParts returns eˣ/2ᵏ, and k + rounder.
-func expParts(x V) (mantissa, rounded V) {
-	rounded, k, r := splitExp(x)
+func expParts(x V, rounder float64) (mantissa, rounded V) {
+	rounded, k, r := splitExp(x, rounder)
 	r = r.SubMul(k, Const(ln2Low))
 	return r.Polynomial(append([]float64{1, 1}, expSeries...)...), rounded
 }
 
 // ExpBounded is eˣ for |x| ≤ 708 or NaN. It needs three registers a way.
 func ExpBounded(x V) V {
-	mantissa, rounded := expParts(x)
+	mantissa, rounded := expParts(x, rounder)
 	return mantissa.Mul(rounded.ShiftLeft(52))
 }
 
-// ExpUsual reports, as [Usually] does, whether x suits ExpBounded.
+// ExpUsual reports, as [Usually] does, whether |x| ≤ 708.
 func ExpUsual(x V) bool {
-	return Usually(func() Mask { return Const(expBound).Less(x.Abs()) })
+	return Usually(func() Mask { return Const(expBound).LessBits(x.Abs()) })
 }
 
 // Exp is eˣ for any x.
 func Exp(x V) V {
 	if ExpUsual(x) {
-		return ExpBounded(x)
+		// With no NaN about, 2ᵏ can be added into the exponent, which spares a multiplier.
+		mantissa, rounded := expParts(x, unbiased)
+		return mantissa.AddBits(rounded.ShiftLeft(52))
 	}
 	// 2ᵏ goes on in two halves, so that only the last product can overflow or
 	// become subnormal.
-	mantissa, rounded := expParts(x.AtLeast(Const(-746)).AtMost(Const(710)))
+	mantissa, rounded := expParts(x.AtLeast(Const(-746)).AtMost(Const(710)), rounder)
 	k := rounded.Sub(Const(rounder))
 	half := k.MulAdd(Const(0.5), Const(rounder))
 	rest := k.Sub(half.Sub(Const(rounder))).Add(Const(rounder))
@@ -70,7 +74,7 @@ func Exp(x V) V {
 func Expm1Bounded(x V) V {
 	// eˣ − 1 = (2ᵏr + 2ᵏ − 1) + 2ᵏ(eʳ − 1 − r), and the cancellation in the
 	// first term is exact. The signs are arranged to keep −0.
-	_, k, r := splitExp(x)
+	_, k, r := splitExp(x, rounder)
 	low := k.Mul(Const(ln2Low))
 	whole := r.Sub(low)
 	low = low.SubMul(whole.Polynomial(expSeries...).Mul(whole), whole)

@@ -52,12 +52,17 @@ func (v V) LessBits(w V) Mask {
 }
 
 // Or is true where either mask is.
-func (m Mask) Or(other Mask) Mask {
+func (m Mask) Or(other Mask) Mask { return m.combine(other, Asm.KORW, Asm.VORPD) }
+
+// And is true where both masks are.
+func (m Mask) And(other Mask) Mask { return m.combine(other, Asm.KANDW, Asm.VANDPD) }
+
+func (m Mask) combine(other Mask, avx512 func(a, b, dst operand.Op), avx2 func(...operand.Op)) Mask {
 	return freshMask(waysOf(len(m.regs), len(other.regs)), func(way int, dst reg.Register) {
 		if wide() {
-			Asm.KORW(m.at(way), other.at(way), dst)
+			avx512(m.at(way), other.at(way), dst)
 		} else {
-			Asm.VORPD(m.at(way), other.at(way), dst)
+			avx2(m.at(way), other.at(way), dst)
 		}
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
 )
 
 // stackSlots reserves room for n vectors, none of which straddles a cache line.
@@ -29,4 +30,10 @@ func alignStack() {
 	fn := file.Functions()[len(file.Functions())-1]
 	body := len(fn.Nodes) - 2
 	fn.Nodes = slices.Concat(fn.Nodes[body:], fn.Nodes[:body])
+}
+
+// Local points at room for n values on the stack, where n is a multiple of 8.
+func Local(n int) Pointer {
+	slots := stackSlots(n / Lanes)
+	return Pointer{slots.Base.(reg.GPVirtual), slots.Disp / 8}
 }

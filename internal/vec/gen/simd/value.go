@@ -180,6 +180,9 @@ func (v V) ShiftLeft(n uint8) V { return v.unary(Asm.VPSLLQ, operand.U8(n)) }
 // ShiftRight shifts each lane's bits, bringing in zeros.
 func (v V) ShiftRight(n uint8) V { return v.unary(Asm.VPSRLQ, operand.U8(n)) }
 
+// ToFloat converts integer lanes in [0, 2⁵²).
+func (v V) ToFloat() V { return v.Or(Const(0x1p52)).Sub(Const(0x1p52)) }
+
 // MulAdd is v·b + c, rounded once.
 func (v V) MulAdd(b, c V) V { return fused(Asm.VFMADD231PD, v, b, c) }
 
