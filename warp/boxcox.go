@@ -64,6 +64,14 @@ func startBoxCox(ctx context.Context, c column) (Values, error) {
 	return values, nil
 }
 
+func (f *boxCox) support() support {
+	bounds := f.shifted.support()
+	if f.zeroBelow > 0 {
+		bounds.slackLo = f.zeroBelow
+	}
+	return bounds
+}
+
 // logs writes L = log((x + shift)/unit).
 func (f *boxCox) logs(dst, x []float64) {
 	vec.ShiftScale(dst, x, f.shift, 1/f.unit)
@@ -85,9 +93,7 @@ func (f *boxCox) backward(x, z []float64, _ *Scratch) {
 	vec.Clamp(x, x, -1, math.Inf(1)) // below −1/λ there is no pre-image
 	vec.Log1p(x, x)
 	vec.Affine(x, x, 1/f.power, 0)
-	vec.Exp(x, x)
-	vec.Affine(x, x, f.unit, -f.shift)
-	vec.ZeroBelow(x, x, f.zeroBelow)
+	vec.ExpAffine(x, x, f.unit, -f.shift)
 }
 
 func (f *boxCox) pullback(g slopes, s *Scratch) {

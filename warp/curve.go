@@ -34,6 +34,9 @@ type support struct {
 	lo, hi float64
 	open   bool // backward may reach the ends, but forward cannot take them
 	advice string
+	// Backward puts a value on an end if it is within that end's slack, so that
+	// rounding in a chain does not keep a zero from coming back as zero.
+	slackLo, slackHi float64
 }
 
 var realLine = support{lo: -math.MaxFloat64, hi: math.MaxFloat64}
@@ -53,6 +56,14 @@ func (b support) check(kind string, x []float64, column int) error {
 		return dataError(i, column, "%s cannot take %g, which is too high: %s", kind, x[i], b.advice)
 	}
 	return dataError(i, column, "%s cannot take %g, which is too low: %s", kind, x[i], b.advice)
+}
+
+// hold keeps what backward gave within the support. This also stops an overflow
+// at the largest number, so that the next link sees a finite value.
+func (b support) hold(x []float64) {
+	if nearLo, nearHi := b.lo+b.slackLo, b.hi-b.slackHi; !vec.Within(x, nearLo, nearHi) {
+		vec.Snap(x, x, b.lo, nearLo, nearHi, b.hi)
+	}
 }
 
 // A curveKind is an elementwise kind of link.
@@ -190,10 +201,7 @@ func (c *curves) Backward(t Tile, s *Scratch) error {
 	for j, x := range t.X {
 		f := c.each[c.index(j)]
 		f.backward(x, t.Z[j], s)
-		// This also stops an overflow at the largest number, so that the next
-		// link sees a finite value.
-		bounds := f.support()
-		vec.Clamp(x, x, bounds.lo, bounds.hi)
+		f.support().hold(x)
 		s.Release(mark)
 	}
 	return nil

@@ -27,11 +27,7 @@ func (f *logCurve) forward(z, logDet, x []float64, _ *Scratch) {
 	}
 }
 
-func (f *logCurve) backward(x, z []float64, _ *Scratch) {
-	vec.Exp(x, z)
-	vec.ShiftScale(x, x, -f.shift, 1)
-	vec.ZeroBelow(x, x, roundingShare*f.shift)
-}
+func (f *logCurve) backward(x, z []float64, _ *Scratch) { vec.ExpAffine(x, z, 1, -f.shift) }
 
 func (f *logCurve) pullback(g slopes, s *Scratch) {
 	y := s.Floats(len(g.x))

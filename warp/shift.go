@@ -26,9 +26,9 @@ func newShifted(s *settings) shifted {
 
 func (f shifted) support() support {
 	if f.shift == 0 {
-		return support{0, realLine.hi, true, "zeros need a shift, and negative values yeojohnson or arcsinh"}
+		return support{hi: realLine.hi, open: true, advice: "zeros need a shift, and negative values yeojohnson or arcsinh"}
 	}
-	return support{0, realLine.hi, false, "for negative values use yeojohnson or arcsinh"}
+	return support{hi: realLine.hi, slackLo: roundingShare * f.shift, advice: "for negative values use yeojohnson or arcsinh"}
 }
 
 func startShift(_ context.Context, c column) (Values, error) {

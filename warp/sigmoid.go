@@ -35,8 +35,11 @@ func newSigmoid(s *settings) *sigmoid {
 	s.require(f.shift >= 0 && f.shift < 0.5, "shift must be at least 0 and below 0.5")
 	f.gain = (1 - 2*f.shift) / (f.upper - f.lower)
 	f.logGain = math.Log(f.gain)
-	f.bounds = support{f.lower, f.upper, f.shift == 0, fmt.Sprintf(
+	f.bounds = support{lo: f.lower, hi: f.upper, open: f.shift == 0, advice: fmt.Sprintf(
 		"its bounds are %g and %g; state others, such as sigmoid(0, 100) for percentages", f.lower, f.upper)}
+	const ulps = 0x1p-51
+	f.bounds.slackLo = roundingShare*f.shift/f.gain + ulps*math.Abs(f.lower)
+	f.bounds.slackHi = max(roundingShare*f.shift, ulps)/f.gain + ulps*math.Abs(f.upper)
 	if f.shift == 0 {
 		f.bounds.advice += "; a value on a bound needs a shift"
 	}
@@ -76,17 +79,9 @@ func (f *sigmoid) forward(z, logDet, x []float64, s *Scratch) {
 	}
 }
 
-func (f *sigmoid) backward(x, z []float64, s *Scratch) {
-	p, top := s.Floats(len(z)), s.Floats(len(z))
-	vec.Clamp(p, z, -1000, 40) // p is 0 or 1 beyond these
-	vec.Exp(p, p)
-	vec.ShiftScale(x, p, 1, 1)
-	vec.Div(p, p, x)
-	vec.ShiftScale(x, p, -f.shift, 1)
-	vec.ZeroBelow(x, x, roundingShare*f.shift)
-	vec.Affine(x, x, 1/f.gain, f.lower)
-	vec.Fill(top, f.upper)
-	vec.Where(x, p, 1-f.shift-max(roundingShare*f.shift, 0x1p-51), x, top)
+// backward is x = lower + (p − shift)/gain, with p = 1/(1 + exp(−z)).
+func (f *sigmoid) backward(x, z []float64, _ *Scratch) {
+	vec.Logistic(x, z, 1/f.gain, f.lower-f.shift/f.gain)
 }
 
 // pullback uses dz/dp = 1/p + 1/q and d log-det/dp = 1/q − 1/p.

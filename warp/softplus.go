@@ -48,7 +48,6 @@ func (f *softplus) backward(x, z []float64, s *Scratch) {
 	positive := s.Floats(len(z))
 	vec.Clamp(positive, z, 0, math.Inf(1))
 	vec.AddAffine(x, positive, 1, -f.shift)
-	vec.ZeroBelow(x, x, roundingShare*f.shift)
 }
 
 // pullback uses d log-det/dx = 1 − 1/q.

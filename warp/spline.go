@@ -188,10 +188,7 @@ func (f *spline) backward(x, z []float64, s *Scratch) {
 	index := s.Indices(len(z))
 	vec.Search(index, z, f.knots)
 	f.backbone.invert(x, index, z, s)
-	centre, width := f.centre(), 1/f.perUnit
-	for i, piece := range index {
-		x[i] = (x[i] + (float64(piece) - centre)) * width
-	}
+	vec.Unbin(x, index, x, -f.centre(), 1/f.perUnit)
 }
 
 func (f *spline) pullback(g slopes, s *Scratch) {

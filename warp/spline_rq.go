@@ -42,21 +42,8 @@ func (r *rationalQuadratic) evaluate(z, slope []float64, index []int32, t []floa
 // invert solves the quadratic as t = 2η/(e + 2η + √(e² + 4η(1 − η))), where η is the
 // share of the rise and e = α(1 − η) − βη. On a tail the denominator is 2 for every
 // η, so it is taken with η clamped to [0, 1], where the root is real.
-func (r *rationalQuadratic) invert(t []float64, index []int32, z []float64, s *Scratch) {
-	n := len(z)
-	eta, root, e, drop := s.Floats(n), s.Floats(n), s.Floats(n), s.Floats(n)
-	vec.Gather4(eta, root, e, drop, r.ends, index)
-	vec.Sub(t, z, eta)
-	vec.Mul(t, t, root)
-	vec.Clamp(eta, t, 0, 1)
-	vec.AddMul(e, drop, eta)
-	vec.ShiftScale(root, eta, -1, -4)
-	vec.Mul(root, root, eta)
-	vec.AddMul(root, e, e)
-	vec.Sqrt(root, root)
-	vec.Add(root, root, e)
-	vec.AddAffine(eta, root, 0.5, 0)
-	vec.Div(t, t, eta)
+func (r *rationalQuadratic) invert(t []float64, index []int32, z []float64, _ *Scratch) {
+	vec.RationalRoot(t, r.ends, index, z)
 }
 
 // pullback writes the piece as rise·above/below, with slope rise²·steep/below².

@@ -163,6 +163,23 @@ func clampGo(dst, x []float64, lo, hi float64) {
 	}
 }
 
+// Snap sets dst to lo where x < nearLo, to hi where x > nearHi, and to x elsewhere.
+func Snap(dst, x []float64, lo, nearLo, nearHi, hi float64) {
+	sameLength(len(dst), len(x))
+	snap(dst, x, lo, nearLo, nearHi, hi)
+}
+
+func snapGo(dst, x []float64, lo, nearLo, nearHi, hi float64) {
+	for i, v := range x {
+		if v < nearLo {
+			v = lo
+		} else if v > nearHi {
+			v = hi
+		}
+		dst[i] = v
+	}
+}
+
 // Where takes dst from below where x < threshold, and from otherwise elsewhere.
 func Where(dst, x []float64, threshold float64, below, otherwise []float64) {
 	sameLength(len(dst), len(x), len(below), len(otherwise))

@@ -175,6 +175,23 @@ func clamp(dst, x []float64, lo, hi float64) {
 }
 
 //go:noescape
+func snapAVX2(dst, x []float64, lo, nearLo, nearHi, hi float64)
+
+//go:noescape
+func snapAVX512(dst, x []float64, lo, nearLo, nearHi, hi float64)
+
+func snap(dst, x []float64, lo, nearLo, nearHi, hi float64) {
+	switch current {
+	case AVX512:
+		snapAVX512(dst, x, lo, nearLo, nearHi, hi)
+	case AVX2:
+		snapAVX2(dst, x, lo, nearLo, nearHi, hi)
+	default:
+		snapGo(dst, x, lo, nearLo, nearHi, hi)
+	}
+}
+
+//go:noescape
 func stepAVX2(dst, x []float64, threshold, below, otherwise float64)
 
 //go:noescape

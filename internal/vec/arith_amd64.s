@@ -1140,6 +1140,152 @@ done4:
 	VZEROUPPER
 	RET
 
+// func snapAVX2(dst []float64, x []float64, lo float64, nearLo float64, nearHi float64, hi float64)
+// Requires: AVX, AVX2
+TEXT ·snapAVX2(SB), $0-80
+	MOVQ dst_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ dst_len+8(FP), DX
+	MOVQ $+0, BX
+	MOVQ DX, SI
+	ADDQ $-16, SI
+
+each1:
+	CMPQ BX, SI
+	JGT  careful3
+
+quick2:
+	VMOVUPD      (CX)(BX*8), Y0
+	VMOVUPD      32(CX)(BX*8), Y1
+	VMOVUPD      64(CX)(BX*8), Y2
+	VMOVUPD      96(CX)(BX*8), Y3
+	VBROADCASTSD nearHi+64(FP), Y4
+	VCMPPD       $0x11, Y0, Y4, Y5
+	VCMPPD       $0x11, Y1, Y4, Y6
+	VCMPPD       $0x11, Y2, Y4, Y7
+	VCMPPD       $0x11, Y3, Y4, Y4
+	VBROADCASTSD hi+72(FP), Y8
+	VBLENDVPD    Y5, Y8, Y0, Y5
+	VBLENDVPD    Y6, Y8, Y1, Y6
+	VBLENDVPD    Y7, Y8, Y2, Y7
+	VBLENDVPD    Y4, Y8, Y3, Y4
+	VBROADCASTSD nearLo+56(FP), Y8
+	VCMPPD       $0x11, Y8, Y0, Y0
+	VCMPPD       $0x11, Y8, Y1, Y1
+	VCMPPD       $0x11, Y8, Y2, Y2
+	VCMPPD       $0x11, Y8, Y3, Y3
+	VBROADCASTSD lo+48(FP), Y8
+	VBLENDVPD    Y0, Y8, Y5, Y5
+	VBLENDVPD    Y1, Y8, Y6, Y6
+	VBLENDVPD    Y2, Y8, Y7, Y7
+	VBLENDVPD    Y3, Y8, Y4, Y4
+	VMOVUPD      Y5, (AX)(BX*8)
+	VMOVUPD      Y6, 32(AX)(BX*8)
+	VMOVUPD      Y7, 64(AX)(BX*8)
+	VMOVUPD      Y4, 96(AX)(BX*8)
+	ADDQ         $+16, BX
+	CMPQ         BX, SI
+	JLE          quick2
+
+careful3:
+	CMPQ         BX, DX
+	JGE          done4
+	VMOVUPD      constants<>+0(SB), Y0
+	MOVQ         DX, DI
+	SUBQ         BX, DI
+	VMOVQ        DI, X1
+	VPBROADCASTQ X1, Y1
+	VPCMPGTQ     Y0, Y1, Y1
+	VMASKMOVPD   (CX)(BX*8), Y1, Y0
+	VBROADCASTSD nearHi+64(FP), Y2
+	VCMPPD       $0x11, Y0, Y2, Y2
+	VBROADCASTSD hi+72(FP), Y3
+	VBLENDVPD    Y2, Y3, Y0, Y2
+	VBROADCASTSD nearLo+56(FP), Y3
+	VCMPPD       $0x11, Y3, Y0, Y0
+	VBROADCASTSD lo+48(FP), Y3
+	VBLENDVPD    Y0, Y3, Y2, Y2
+	VMASKMOVPD   Y2, Y1, (AX)(BX*8)
+	ADDQ         $+4, BX
+	JMP          each1
+
+done4:
+	VZEROUPPER
+	RET
+
+// func snapAVX512(dst []float64, x []float64, lo float64, nearLo float64, nearHi float64, hi float64)
+// Requires: AVX, AVX512F
+TEXT ·snapAVX512(SB), $0-80
+	MOVQ dst_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ dst_len+8(FP), DX
+	MOVQ $+0, BX
+	MOVQ DX, SI
+	ADDQ $-32, SI
+
+each1:
+	CMPQ BX, SI
+	JGT  careful3
+
+quick2:
+	VMOVUPD      (CX)(BX*8), Z0
+	VMOVUPD      64(CX)(BX*8), Z1
+	VMOVUPD      128(CX)(BX*8), Z2
+	VMOVUPD      192(CX)(BX*8), Z3
+	VBROADCASTSD nearHi+64(FP), Z4
+	VCMPPD       $0x11, Z0, Z4, K1
+	VCMPPD       $0x11, Z1, Z4, K2
+	VCMPPD       $0x11, Z2, Z4, K3
+	VCMPPD       $0x11, Z3, Z4, K4
+	VBROADCASTSD hi+72(FP), Z4
+	VBLENDMPD    Z4, Z0, K1, Z5
+	VBLENDMPD    Z4, Z1, K2, Z6
+	VBLENDMPD    Z4, Z2, K3, Z7
+	VBLENDMPD    Z4, Z3, K4, Z4
+	VBROADCASTSD nearLo+56(FP), Z8
+	VCMPPD       $0x11, Z8, Z0, K1
+	VCMPPD       $0x11, Z8, Z1, K2
+	VCMPPD       $0x11, Z8, Z2, K3
+	VCMPPD       $0x11, Z8, Z3, K4
+	VBROADCASTSD lo+48(FP), Z0
+	VBLENDMPD    Z0, Z5, K1, Z5
+	VBLENDMPD    Z0, Z6, K2, Z6
+	VBLENDMPD    Z0, Z7, K3, Z7
+	VBLENDMPD    Z0, Z4, K4, Z4
+	VMOVUPD      Z5, (AX)(BX*8)
+	VMOVUPD      Z6, 64(AX)(BX*8)
+	VMOVUPD      Z7, 128(AX)(BX*8)
+	VMOVUPD      Z4, 192(AX)(BX*8)
+	ADDQ         $+32, BX
+	CMPQ         BX, SI
+	JLE          quick2
+
+careful3:
+	CMPQ         BX, DX
+	JGE          done4
+	VMOVUPD      constants<>+0(SB), Z0
+	MOVQ         DX, DI
+	SUBQ         BX, DI
+	VMOVQ        DI, X1
+	VPBROADCASTQ X1, Z1
+	VPCMPGTQ     Z0, Z1, K1
+	VMOVUPD.Z    (CX)(BX*8), K1, Z0
+	VBROADCASTSD nearHi+64(FP), Z1
+	VCMPPD       $0x11, Z0, Z1, K2
+	VBROADCASTSD hi+72(FP), Z1
+	VBLENDMPD    Z1, Z0, K2, Z1
+	VBROADCASTSD nearLo+56(FP), Z2
+	VCMPPD       $0x11, Z2, Z0, K2
+	VBROADCASTSD lo+48(FP), Z0
+	VBLENDMPD    Z0, Z1, K2, Z1
+	VMOVUPD      Z1, K1, (AX)(BX*8)
+	ADDQ         $+8, BX
+	JMP          each1
+
+done4:
+	VZEROUPPER
+	RET
+
 // func stepAVX2(dst []float64, x []float64, threshold float64, below float64, otherwise float64)
 // Requires: AVX, AVX2
 TEXT ·stepAVX2(SB), $0-72

@@ -44,6 +44,10 @@ func clamp(dst, x []float64, lo, hi float64) {
 	clampGo(dst, x, lo, hi)
 }
 
+func snap(dst, x []float64, lo, nearLo, nearHi, hi float64) {
+	snapGo(dst, x, lo, nearLo, nearHi, hi)
+}
+
 func step(dst, x []float64, threshold, below, otherwise float64) {
 	stepGo(dst, x, threshold, below, otherwise)
 }

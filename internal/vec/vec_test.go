@@ -77,6 +77,7 @@ var mappings = []mapping{
 	{"Sqrt", ofX(Sqrt), func(_, x, _ float64) float64 { return math.Sqrt(x) }},
 	{"Abs", ofX(Abs), func(_, x, _ float64) float64 { return math.Abs(x) }},
 	{"Clamp", func(d, x, _ []float64) { Clamp(d, x, -1, 2) }, func(_, x, _ float64) float64 { return min(max(x, -1), 2) }},
+	{"Snap", func(d, x, _ []float64) { Snap(d, x, -7, -1, 1, 7) }, func(_, x, _ float64) float64 { return pick(x < -1, -7, pick(x > 1, 7, x)) }},
 	{"Where", func(d, x, y []float64) { Where(d, x, 1, y, x) }, func(_, x, y float64) float64 { return pick(x < 1, y, x) }},
 	{"Step", func(d, x, _ []float64) { Step(d, x, 1, 5, 7) }, func(_, x, _ float64) float64 { return pick(x < 1, 5, 7) }},
 	{"ZeroBelow", func(d, x, _ []float64) { ZeroBelow(d, x, 1) }, func(_, x, _ float64) float64 { return pick(x < 1, 0, x) }},

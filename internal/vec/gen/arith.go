@@ -49,6 +49,10 @@ func arith() {
 	withScalars("affine", "a, b", func(x simd.V) simd.V { return x.MulAdd(arg("a"), arg("b")) })
 	withScalars("shiftScale", "shift, scale", func(x simd.V) simd.V { return x.Add(arg("shift")).Mul(arg("scale")) })
 	withScalars("clamp", "lo, hi", func(x simd.V) simd.V { return x.AtLeast(arg("lo")).AtMost(arg("hi")) })
+	withScalars("snap", "lo, nearLo, nearHi, hi", func(x simd.V) simd.V {
+		upper := arg("nearHi").Less(x).Select(arg("hi"), x)
+		return x.Less(arg("nearLo")).Select(arg("lo"), upper)
+	})
 	withScalars("step", "threshold, below, otherwise", func(x simd.V) simd.V {
 		return x.Less(arg("threshold")).Select(arg("below"), arg("otherwise"))
 	})
