@@ -74,8 +74,7 @@ func (f *boxCox) support() support {
 
 // logs writes L = log((x + shift)/unit).
 func (f *boxCox) logs(dst, x []float64) {
-	vec.ShiftScale(dst, x, f.shift, 1/f.unit)
-	vec.Log(dst, dst)
+	vec.LogShiftScale(dst, x, f.shift, 1/f.unit)
 }
 
 func (f *boxCox) forward(z, logDet, x []float64, _ *Scratch) {

@@ -20,8 +20,7 @@ type logCurve struct {
 }
 
 func (f *logCurve) forward(z, logDet, x []float64, _ *Scratch) {
-	vec.ShiftScale(z, x, f.shift, 1)
-	vec.Log(z, z)
+	vec.LogShiftScale(z, x, f.shift, 1)
 	if logDet != nil {
 		vec.Sub(logDet, logDet, z)
 	}

@@ -55,8 +55,7 @@ func (f *sinhArcsinh) forward(z, logDet, x []float64, s *Scratch) {
 	if logDet != nil {
 		ratio := hypotOne(z, s)
 		vec.Div(ratio, ratio, hypotOne(x, s))
-		vec.Log(ratio, ratio)
-		vec.AddAffine(logDet, ratio, 1, f.logTail)
+		vec.AddLog(logDet, ratio, f.logTail)
 	}
 }
 

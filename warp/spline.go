@@ -180,8 +180,7 @@ func (f *spline) forward(z, logDet, x []float64, s *Scratch) {
 	}
 	slope := s.Floats(len(x))
 	f.backbone.evaluate(z, slope, index, t, s)
-	vec.Log(slope, slope)
-	vec.AddAffine(logDet, slope, 1, f.logPerUnit)
+	vec.AddLog(logDet, slope, f.logPerUnit)
 }
 
 func (f *spline) backward(x, z []float64, s *Scratch) {

@@ -86,6 +86,30 @@ func expAffineGo(dst, x []float64, a, b float64) {
 	}
 }
 
+// LogShiftScale sets dst = ln((x + shift)·scale).
+func LogShiftScale(dst, x []float64, shift, scale float64) {
+	sameLength(len(dst), len(x))
+	logShiftScale(dst, x, shift, scale)
+}
+
+func logShiftScaleGo(dst, x []float64, shift, scale float64) {
+	for i, v := range x {
+		dst[i] = scalarLog((v + shift) * scale)
+	}
+}
+
+// AddLog adds ln x + b to dst.
+func AddLog(dst, x []float64, b float64) {
+	sameLength(len(dst), len(x))
+	addLog(dst, x, b)
+}
+
+func addLogGo(dst, x []float64, b float64) {
+	for i, v := range x {
+		dst[i] += scalarLog(v) + b
+	}
+}
+
 // Logistic sets dst = a/(1 + e⁻ˣ) + b.
 func Logistic(dst, x []float64, a, b float64) {
 	sameLength(len(dst), len(x))

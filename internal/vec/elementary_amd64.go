@@ -124,6 +124,40 @@ func expAffine(dst, x []float64, a, b float64) {
 }
 
 //go:noescape
+func logShiftScaleAVX2(dst, x []float64, shift, scale float64)
+
+//go:noescape
+func logShiftScaleAVX512(dst, x []float64, shift, scale float64)
+
+func logShiftScale(dst, x []float64, shift, scale float64) {
+	switch current {
+	case AVX512:
+		logShiftScaleAVX512(dst, x, shift, scale)
+	case AVX2:
+		logShiftScaleAVX2(dst, x, shift, scale)
+	default:
+		logShiftScaleGo(dst, x, shift, scale)
+	}
+}
+
+//go:noescape
+func addLogAVX2(dst, x []float64, b float64)
+
+//go:noescape
+func addLogAVX512(dst, x []float64, b float64)
+
+func addLog(dst, x []float64, b float64) {
+	switch current {
+	case AVX512:
+		addLogAVX512(dst, x, b)
+	case AVX2:
+		addLogAVX2(dst, x, b)
+	default:
+		addLogGo(dst, x, b)
+	}
+}
+
+//go:noescape
 func logisticAVX2(dst, x []float64, a, b float64)
 
 //go:noescape

@@ -32,6 +32,14 @@ func expAffine(dst, x []float64, a, b float64) {
 	expAffineGo(dst, x, a, b)
 }
 
+func logShiftScale(dst, x []float64, shift, scale float64) {
+	logShiftScaleGo(dst, x, shift, scale)
+}
+
+func addLog(dst, x []float64, b float64) {
+	addLogGo(dst, x, b)
+}
+
 func logistic(dst, x []float64, a, b float64) {
 	logisticGo(dst, x, a, b)
 }

@@ -75,7 +75,10 @@ func bisectGo(index []int32, x, breaks []float64, steps []int64) {
 	}
 }
 
-// advance adds step to each index whose probe is ≤ its x.
+// advance adds step to each index whose probe is ≤ its x. Inlined, its loop
+// spills registers.
+//
+//go:noinline
 func advance(index []int32, x, probes []float64, step int32) {
 	x = x[:len(index)]
 	for i, k := range index {

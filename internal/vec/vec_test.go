@@ -84,6 +84,8 @@ var mappings = []mapping{
 	{"Exp", ofX(Exp), alone(Exp)},
 	{"ExpAffine", func(d, x, _ []float64) { ExpAffine(d, x, -1, 3) }, func(_, x, _ float64) float64 { return 3 - alone(Exp)(0, x, 0) }},
 	{"Logistic", func(d, x, _ []float64) { Logistic(d, x, 2, 3) }, func(_, x, _ float64) float64 { return 2/(1+alone(Exp)(0, -x, 0)) + 3 }},
+	{"LogShiftScale", func(d, x, _ []float64) { LogShiftScale(d, x, 1, 3) }, func(_, x, _ float64) float64 { return alone(Log)(0, (x+1)*3, 0) }},
+	{"AddLog", func(d, x, _ []float64) { AddLog(d, x, 3) }, func(w, x, _ float64) float64 { return w + (alone(Log)(0, x, 0) + 3) }},
 	{"Expm1", ofX(Expm1), alone(Expm1)},
 	{"Log", ofX(Log), alone(Log)},
 	{"Log1p", ofX(Log1p), alone(Log1p)},

@@ -31,6 +31,12 @@ func elementary() {
 	costly("expAffine", ", a, b float64", 4, func(x simd.V) simd.V {
 		return simd.Exp(x).MulAdd(simd.Scalar("a"), simd.Scalar("b"))
 	})
+	costly("logShiftScale", ", shift, scale float64", 3, func(x simd.V) simd.V {
+		return simd.Log(x.Add(simd.Scalar("shift")).Mul(simd.Scalar("scale")))
+	})
+	costly("addLog", ", b float64", 3, func(x simd.V) simd.V {
+		return simd.Log(x).Add(simd.Scalar("b")).Add(simd.Slice("dst").Load())
+	})
 	costly("logistic", ", a, b float64", 4, func(x simd.V) simd.V {
 		return simd.Scalar("a").Div(simd.Exp(x.Neg()).Add(simd.Const(1))).Add(simd.Scalar("b"))
 	})
