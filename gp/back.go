@@ -19,16 +19,16 @@ import (
 type backTransform struct {
 	*part
 	Query
-	floors      []float64 // the least value of each variable
-	rule, inner rule
-	latent      []Normal // of the ground
-	noise       []float64
-	out         []Prediction
+	rules
+	floors []float64 // the least value of each variable
+	latent []Normal  // of the ground
+	noise  []float64
+	out    []Prediction
 }
 
 func (p *part) backTransform(ctx context.Context, latent []Normal, q Query, nonNegative []bool) ([]Prediction, error) {
 	n := len(latent[0].Mean)
-	b := &backTransform{part: p, Query: q, latent: latent}
+	b := &backTransform{part: p, Query: q, rules: p.rules(), latent: latent}
 	for _, k := range p.krigers {
 		b.noise = append(b.noise, k.Covariance.Noise.value)
 	}
@@ -40,8 +40,7 @@ func (p *part) backTransform(ctx context.Context, latent []Normal, q Query, nonN
 		b.floors = append(b.floors, floor)
 		b.out = append(b.out, Prediction{make([]float64, n), make([]float64, n), newTable(len(q.Quantiles), n), newTable(len(q.Cutoffs), n)})
 	}
-	b.rule, b.inner = p.rules()
-	summarize := b.fromNodes
+	summarize := b.sampled()
 	if p.isMonotone() {
 		var err error
 		if summarize, err = b.monotone(); err != nil {
@@ -49,8 +48,8 @@ func (p *part) backTransform(ctx context.Context, latent []Normal, q Query, nonN
 		}
 	}
 	const taskNodes = 1 << 15
-	tile := max(1, 2048/len(b.rule.weights))
-	return b.out, par.Spans(n, taskNodes/len(b.rule.weights), func(_, first, end int) error {
+	tile := max(1, 2048/len(b.outer.weights))
+	return b.out, par.Spans(n, taskNodes/len(b.outer.weights), func(_, first, end int) error {
 		s := scratches.Get().(*warp.Scratch)
 		defer scratches.Put(s)
 		for ; first < end; first += tile {
@@ -74,21 +73,21 @@ type summary func(first int, mean, sd, values [][]float64, s *warp.Scratch) erro
 func (b *backTransform) tile(first, end int, summarize summary, s *warp.Scratch) error {
 	// A measurement gives the mean in any case, without a nested integral.
 	mean, sd := b.spread(first, end, false, s)
-	values, err := b.rule.sample(b.measurement, len(b.out), mean, sd, s)
+	values, err := b.outer.sample(b.measurement, len(b.out), mean, sd, s)
 	if err != nil {
 		return err
 	}
 	for j, out := range b.out {
-		b.rule.means(out.Mean[first:end], values[j])
+		b.outer.means(out.Mean[first:end], values[j])
 	}
 	if b.Ground {
 		mean, sd = b.spread(first, end, true, s)
-		if values, err = b.rule.sample(b.ground, len(b.out), mean, sd, s); err != nil {
+		if values, err = b.outer.sample(b.ground, len(b.out), mean, sd, s); err != nil {
 			return err
 		}
 	}
 	for j, out := range b.out {
-		b.rule.deviations(out.SD[first:end], values[j], s)
+		b.outer.deviations(out.SD[first:end], values[j], s)
 	}
 	if err := summarize(first, mean, sd, values, s); err != nil {
 		return err
@@ -154,20 +153,19 @@ func (b *backTransform) measurement(x, z [][]float64, s *warp.Scratch) error {
 
 // ground is the mean of a measurement over the noise.
 func (b *backTransform) ground(x, z [][]float64, s *warp.Scratch) error {
-	inner := b.inner
-	tile := max(1, 2048/len(inner.weights))
+	tile := max(1, 2048/len(b.inner.weights))
 	for first := 0; first < len(z[0]); first += tile {
 		end, mark := min(len(z[0]), first+tile), s.Mark()
 		sd := s.Columns(len(z), end-first)
 		for k := range sd {
 			vec.Fill(sd[k], math.Sqrt(b.noise[k]))
 		}
-		values, err := inner.sample(b.measurement, len(x), s.View(z, first, end), sd, s)
+		values, err := b.inner.sample(b.measurement, len(x), s.View(z, first, end), sd, s)
 		if err != nil {
 			return err
 		}
 		for j := range x {
-			inner.means(x[j][first:end], values[j])
+			b.inner.means(x[j][first:end], values[j])
 		}
 		s.Release(mark)
 	}
@@ -222,31 +220,23 @@ func chanceAbove(limit, sd float64) float64 {
 	return math.Erfc(limit/sd/math.Sqrt2) / 2
 }
 
-// fromNodes is the summary for a mixing warping. Its nodes are equally likely,
-// so they serve as a sample.
-func (b *backTransform) fromNodes(first int, mean, _, values [][]float64, _ *warp.Scratch) error {
-	count := len(b.rule.weights)
-	for j, out := range b.out {
-		for i := range mean[0] {
-			sample := values[j][i*count:][:count]
-			for k, cutoff := range b.Cutoffs {
-				above := 0
-				for _, v := range sample {
-					if v > cutoff {
-						above++
-					}
+// sampled returns the summary for a mixing warping. Its nodes are equally
+// likely, so they serve as a sample.
+func (b *backTransform) sampled() summary {
+	count := len(b.outer.weights)
+	quantiles := newSampleQuantiles(b.Quantiles, count)
+	return func(first int, mean, _, values [][]float64, s *warp.Scratch) error {
+		above := s.Floats(count)
+		for j, out := range b.out {
+			for i := range mean[0] {
+				sample := values[j][i*count:][:count]
+				for k, cutoff := range b.Cutoffs {
+					vec.Step(above, sample, math.Nextafter(cutoff, math.Inf(1)), 0, 1)
+					out.Above[k][first+i] = vec.Dot(above, b.outer.weights)
 				}
-				out.Above[k][first+i] = float64(above) / float64(count)
-			}
-			if len(b.Quantiles) > 0 {
-				slices.Sort(sample)
-			}
-			for k, p := range b.Quantiles {
-				place := min(max(p*float64(count)-0.5, 0), float64(count-1))
-				below := min(int(place), count-2)
-				out.Quantiles[k][first+i] = sample[below] + (place-float64(below))*(sample[below+1]-sample[below])
+				quantiles.write(out.Quantiles, first+i, sample)
 			}
 		}
+		return nil
 	}
-	return nil
 }

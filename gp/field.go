@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/anamorph/anamorph/internal/vec"
@@ -23,11 +24,14 @@ type field struct {
 	sets      *vecchia
 	score     score // of cov
 	converged bool
+	secants   secants
 	passes    int
 
-	// Memory that one pass leaves to the next.
-	last    *process
-	columns []vec.Lanes
+	// With keepFactor, each pass leaves its sparse factor in columns. factored
+	// says whether that is the factor of cov.
+	keepFactor, factored bool
+	columns              []vec.Lanes
+	last                 *process // kept for its memory
 }
 
 func (f *field) setValues(z []float64) {
@@ -35,11 +39,14 @@ func (f *field) setValues(z []float64) {
 }
 
 // evaluate makes one pass with the given covariance.
-func (f *field) evaluate(ctx context.Context, c Covariance, slots []slot, columns []vec.Lanes) (score, error) {
+func (f *field) evaluate(ctx context.Context, c Covariance, slots []slot) (score, error) {
 	f.passes++
 	f.progress()
 	f.last = newProcess(f.last, f.sets.index, c, f.z, f.sets.size)
-	return pass{vecchia: f.sets, process: f.last, slots: slots, columns: columns}.run(ctx)
+	if f.keepFactor {
+		resize(&f.columns, f.sets.batches()*f.sets.size)
+	}
+	return pass{vecchia: f.sets, process: f.last, slots: slots, columns: f.columns}.run(ctx)
 }
 
 // findNeighbourhoods makes sure of up to limit of them, in a metric that is
@@ -55,7 +62,7 @@ func (f *field) findNeighbourhoods(ctx context.Context, c *Covariance, limit int
 	default:
 		return false, nil
 	}
-	f.sets = nil // Its memory can go.
+	f.sets, f.secants = nil, nil
 	f.sets, err = o.neighbourhoods(ctx, f.neighbors, limit)
 	return true, err
 }
@@ -88,68 +95,70 @@ func (f *field) fit(ctx context.Context) error {
 }
 
 // tolerance is a gain in log-likelihood that is not worth another pass.
-func (f *field) tolerance() float64 { return max(0.005, 2e-6*float64(f.sets.count)) }
+func (f *field) tolerance() float64 {
+	if f.sets.count < len(f.z) {
+		return 0.5 // A pilot's optimum is only near the true one.
+	}
+	return max(0.005, 1e-5*float64(len(f.z)))
+}
 
 // maximize is Fisher scoring within a trust region.
 func (f *field) maximize(ctx context.Context) (err error) {
 	const maxSteps, maxRadius = 60, 2
 	slots := slices.DeleteFunc(f.cov.fittedSlots(), func(at slot) bool { return at.term == meanTerm })
-	if f.score, err = f.evaluate(ctx, f.cov, slots, nil); err != nil {
+	if f.score, err = f.evaluate(ctx, f.cov, slots); err != nil {
 		return err
 	}
 	if !isFinite(f.score.logLikelihood()) {
 		return errOverflow
 	}
+	f.factored = true
 	radius := 1.0
 	for range maxSteps {
-		trial, hope, length := f.propose(slots, radius)
+		trial, step, hope := f.propose(slots, radius)
 		if f.converged = hope < f.tolerance(); f.converged {
 			break
 		}
-		s, err := f.evaluate(ctx, trial, slots, nil)
+		s, err := f.evaluate(ctx, trial, slots)
 		if err != nil {
 			return err
 		}
 		gain := s.logLikelihood() - f.score.logLikelihood()
-		if gain > 0 {
+		f.secants = f.secants.with(step, &f.score, &s)
+		if f.factored = gain > 0; gain > 0 {
 			f.cov, f.score = trial, s
 		}
 		if gain > 0.7*hope {
 			radius = min(2*radius, maxRadius)
 		} else if !(gain > 0.3*hope) {
-			radius = min(radius, length) / 2.5
+			radius = min(radius, floats.Norm(step, math.Inf(1))) / 2.5
 		}
 	}
-	f.settleMean()
 	return nil
 }
 
-// settleMean moves a fitted mean to its exact optimum, which needs no pass.
-func (f *field) settleMean() {
-	if s := &f.score; f.cov.Mean.IsFitted() {
-		f.cov.Mean.value += s.wo / s.oo
-		s.ww, s.wo = s.ww-s.wo*s.wo/s.oo, 0
-	}
+// adopt moves the mean and the scale to their exact optimum, which needs no pass.
+func (f *field) adopt(p profile) {
+	f.cov, f.score, f.factored = p.applyTo(f.cov), p.score, false
 }
 
 // propose returns the next covariance to try, the gain that the quadratic model
 // expects of it, and the longest move in it. The mean is orthogonal to the rest.
-func (f *field) propose(slots []slot, radius float64) (trial Covariance, hope, length float64) {
+func (f *field) propose(slots []slot, radius float64) (trial Covariance, step []float64, hope float64) {
 	lo, hi := make([]float64, len(slots)), make([]float64, len(slots))
 	for i, at := range slots {
 		lo[i], hi[i] = f.room(at, radius)
 	}
-	step, hope := boxStep(f.score.gradient, f.score.information, lo, hi)
+	step, hope = boxStep(f.score.gradient, f.secants.curvature(f.score.information), lo, hi)
 	trial = f.cov.clone()
 	for i, at := range slots {
 		at.move(&trial, step[i])
-		length = max(length, math.Abs(step[i]))
 	}
 	if s := &f.score; trial.Mean.IsFitted() {
 		trial.Mean.value += s.wo / s.oo
 		hope += s.wo * s.wo / s.oo / 2
 	}
-	return trial, hope, length
+	return trial, step, hope
 }
 
 // move changes a parameter: an angle by radians, the noise by a share of itself,

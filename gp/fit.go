@@ -169,7 +169,7 @@ func (f *fitter) fitGroup(ctx context.Context, all group, k, groups int) (*joint
 		return nil, fmt.Errorf("there are %d covariances for %d latent columns", len(f.covariances), columns)
 	}
 	for c := range z {
-		column := &field{sites: where, neighbors: f.neighbors, progress: f.countPass, cov: wanted(k + c)}
+		column := &field{sites: where, neighbors: f.neighbors, progress: f.countPass, cov: wanted(k + c), keepFactor: j.tape != nil}
 		column.setValues(z[c])
 		if err := cmp.Or(j.checkEnough(column.cov), j.checkVaries(column)); err != nil {
 			return nil, err

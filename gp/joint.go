@@ -75,12 +75,14 @@ func (j *joint) fit(ctx context.Context) error {
 		return err
 	}
 	j.settled = j.tape == nil
-	for turn := 0; turn < maxTurns && !j.settled; turn++ {
+	for turn := 0; turn < maxTurns && j.tape != nil; turn++ {
 		gain, err := j.trainWarping(ctx)
 		if err != nil {
 			return err
 		}
-		j.settled = gain < 10*float64(len(j.fields))*j.fields[0].tolerance()
+		if j.settled = gain < 10*float64(len(j.fields))*j.fields[0].tolerance(); j.settled {
+			break
+		}
 		if err := j.eachField(func(_ int, f *field) error { return f.maximize(ctx) }); err != nil {
 			return err
 		}
@@ -115,7 +117,7 @@ func (j *joint) trainWarping(ctx context.Context) (gain float64, err error) {
 	j.u, j.warping = result.X, j.tape.Warping()
 	for k, f := range j.fields {
 		f.setValues(loss.z[k])
-		f.cov = loss.profiles[k].applyTo(f.cov)
+		f.adopt(loss.profiles[k])
 	}
 	return n * (before - result.F), nil
 }
@@ -152,7 +154,7 @@ func (l *loss) eval(ctx context.Context, u, grad []float64) (float64, error) {
 		if l.profiles[k], err = factor.profile(ctx, z[k]); err != nil {
 			return 0, err
 		}
-		total += l.profiles[k].logLikelihood
+		total += l.profiles[k].logLikelihood()
 		if grad != nil {
 			factor.gradient(l.dz[k], l.profiles[k])
 		}
@@ -180,11 +182,12 @@ type factor struct {
 
 func (f *field) factor(ctx context.Context) (u *factor, err error) {
 	v := f.sets
-	f.columns = resize(&f.columns, v.batches()*v.size)
-	u = &factor{vecchia: v, cov: f.cov, columns: f.columns, byPosition: make([]float64, v.count+v.size)}
-	if u.score, err = f.evaluate(ctx, f.cov, nil, u.columns); err != nil {
-		return nil, err
+	if !f.factored {
+		if f.score, err = f.evaluate(ctx, f.cov, nil); err != nil {
+			return nil, err
+		}
 	}
+	u = &factor{vecchia: v, cov: f.cov, columns: f.columns, score: f.score, byPosition: make([]float64, v.count+v.size)}
 	u.w, u.o = make([]float64, v.batches()*vec.Batch), make([]float64, v.batches()*vec.Batch)
 	vec.Fill(u.byPosition[:v.count], 1)
 	return u, u.whiten(ctx, u.o)

@@ -32,26 +32,29 @@ func (s *score) add(t *score) {
 	floats.Add(s.information, t.information)
 }
 
-func (s *score) logLikelihood() float64 {
+func (s score) logLikelihood() float64 {
 	return s.logDet - (s.ww+s.count*math.Log(2*math.Pi))/2
 }
 
 // A profile is the best shift of the mean and the best common factor of the
 // variances, as far as a covariance leaves them free.
-type profile struct{ shift, scale, logLikelihood float64 }
+type profile struct {
+	shift, scale float64
+	score        // after both, without derivatives
+}
 
 func (s score) profile(c *Covariance) profile {
-	p := profile{scale: 1}
+	shift, scale := 0.0, 1.0
 	if c.Mean.IsFitted() {
-		p.shift = s.wo / s.oo
-		s.ww -= p.shift * s.wo
+		shift = s.wo / s.oo
+		s.ww, s.wo = s.ww-shift*s.wo, 0
 	}
 	if c.scalable() {
-		p.scale = s.ww / s.count
-		s.ww, s.logDet = s.count, s.logDet-s.count*math.Log(p.scale)/2
+		scale = s.ww / s.count
 	}
-	p.logLikelihood = s.logLikelihood()
-	return p
+	return profile{shift, scale, score{
+		count: s.count, logDet: s.logDet - s.count*math.Log(scale)/2, ww: s.ww / scale, wo: s.wo / scale, oo: s.oo / scale,
+	}}
 }
 
 // scalable reports whether fitting may multiply all variances by one factor.

@@ -36,7 +36,7 @@ func denseLogLikelihood(c Covariance, coords [][]float64, z []float64) float64 {
 }
 
 func testField(t *testing.T, c Covariance, coords [][]float64, z []float64, neighbors int) *field {
-	f := &field{sites: newSites(coords), neighbors: neighbors, progress: func() {}, cov: c}
+	f := &field{sites: newSites(coords), neighbors: neighbors, progress: func() {}, cov: c, keepFactor: true}
 	f.setValues(z)
 	must(f.findNeighbourhoods(t.Context(), &c, len(z)))
 	return f
@@ -78,7 +78,7 @@ func TestWithAllEarlierSamplesThePassIsDense(t *testing.T) {
 			t.Run(path.String()+"/"+form.text, func(t *testing.T) {
 				c, coords := covariance(form.text), scatter(random(1), 45, form.dim)
 				z, slots := simulate(random(2), c, coords), c.fittedSlots()
-				s := must(testField(t, c, coords, z, len(z)).evaluate(t.Context(), c, slots, nil))
+				s := must(testField(t, c, coords, z, len(z)).evaluate(t.Context(), c, slots))
 				within(t, "log-likelihood", s.logLikelihood(), denseLogLikelihood(c, coords, z), 1e-6)
 				allWithin(t, "gradient", s.gradient, fd.Gradient(nil, func(steps []float64) float64 {
 					return denseLogLikelihood(moved(c, slots, steps), coords, z)
@@ -93,7 +93,7 @@ func TestWithAllEarlierSamplesThePassIsDense(t *testing.T) {
 func TestFewNeighboursComeCloseToDense(t *testing.T) {
 	c, coords := covariance(everyForm[1].text), scatter(random(1), 400, 2)
 	z := simulate(random(2), c, coords)
-	s := must(testField(t, c, coords, z, defaultFitNeighbors).evaluate(t.Context(), c, nil, nil))
+	s := must(testField(t, c, coords, z, defaultFitNeighbors).evaluate(t.Context(), c, nil))
 	within(t, "log-likelihood", s.logLikelihood(), denseLogLikelihood(c, coords, z), 0.3)
 }
 

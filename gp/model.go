@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/anamorph/anamorph/internal/quad"
 	"github.com/anamorph/anamorph/warp"
 )
 
@@ -58,6 +59,9 @@ func (m *Model) conditioned() (*Model, error) {
 		z, _, err := warp.Forward(p.warping, g.Values)
 		if err != nil {
 			return nil, g.locate(err)
+		}
+		if len(z) > quad.MaxDimensions {
+			return nil, fmt.Errorf("the warping mixes %d latent columns, and the limit is %d", len(z), quad.MaxDimensions)
 		}
 		where := newSites(g.Coords)
 		for c, column := range z {

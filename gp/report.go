@@ -55,6 +55,7 @@ func (r Report) clone() Report {
 
 // conclude settles a field's covariance after the last pass.
 func (f *field) conclude() (r ColumnReport, logLikelihood float64) {
+	f.adopt(f.score.profile(&f.cov))
 	noise, logLikelihood := f.pureNoise(), f.score.logLikelihood()
 	r = ColumnReport{Samples: len(f.z), Passes: f.passes, Converged: f.converged}
 	if noise.Noise.value == 0 {

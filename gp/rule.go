@@ -2,12 +2,13 @@ package gp
 
 import (
 	"math"
-	"math/rand/v2"
+	"slices"
 	"sync"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/integrate/quad"
+	"gonum.org/v1/gonum/stat/distuv"
 
+	"github.com/anamorph/anamorph/internal/quad"
 	"github.com/anamorph/anamorph/internal/vec"
 	"github.com/anamorph/anamorph/warp"
 )
@@ -22,35 +23,46 @@ type rule struct {
 	weights []float64
 }
 
-var hermite = sync.OnceValue(func() rule {
-	x, w := make([]float64, 32), make([]float64, 32)
-	quad.Hermite{}.FixedLocations(x, w, math.Inf(-1), math.Inf(1))
-	floats.Scale(math.Sqrt2, x)
-	floats.Scale(1/floats.Sum(w), w)
-	return rule{[][]float64{x}, w}
-})
+// rules holds one for a target's distribution, and a coarser one for the noise
+// around each of that one's nodes.
+type rules struct{ outer, inner rule }
 
-// rules returns one for a target's distribution, and one for the noise around
-// each of that one's nodes.
-func (p *part) rules() (outer, inner rule) {
+var (
+	affineRules   = sync.OnceValue(func() rules { return rules{hermite(2), hermite(2)} })
+	monotoneRules = sync.OnceValue(func() rules { return rules{hermite(32), hermite(16)} })
+)
+
+func (p *part) rules() rules {
 	switch {
 	case !p.isMonotone():
-		return equalRule(512, len(p.krigers)), equalRule(32, len(p.krigers))
+		return rules{sobol(512, len(p.krigers)), sobol(32, len(p.krigers))}
 	case p.warping.Shape().Affine:
-		exact := rule{[][]float64{{-1, 1}}, []float64{0.5, 0.5}}
-		return exact, exact
+		return affineRules()
 	}
-	return hermite(), hermite()
+	return monotoneRules()
 }
 
-func equalRule(count, dim int) rule {
-	r, rng := rule{newTable(dim, count), make([]float64, count)}, rand.New(rand.NewPCG(1, 2))
-	vec.Fill(r.weights, 1/float64(count))
-	for _, c := range r.nodes {
-		for i := range count / 2 {
-			c[i] = rng.NormFloat64()
-			c[count-1-i] = -c[i]
+func hermite(count int) rule {
+	nodes, weights := quad.Hermite(count)
+	return rule{[][]float64{nodes}, weights}
+}
+
+// sobol returns at least count equally likely nodes. Gram-Schmidt gives them a
+// mean of exactly 0 and a covariance of exactly I.
+func sobol(count, dim int) rule {
+	for count < 4*dim {
+		count *= 2
+	}
+	r := rule{quad.ScrambledSobol(dim, count, 1), slices.Repeat([]float64{1 / float64(count)}, count)}
+	for k, column := range r.nodes {
+		for i, p := range column {
+			column[i] = distuv.UnitNormal.Quantile(p)
 		}
+		floats.AddConst(-vec.Dot(column, r.weights), column)
+		for _, earlier := range r.nodes[:k] {
+			floats.AddScaled(column, -vec.Dot3(column, earlier, r.weights), earlier)
+		}
+		floats.Scale(1/math.Sqrt(vec.Dot3(column, column, r.weights)), column)
 	}
 	return r
 }

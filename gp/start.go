@@ -113,9 +113,9 @@ type scan struct {
 
 func (s *scan) try(ctx context.Context, g guess) error {
 	c := s.fill(g)
-	score, err := s.evaluate(ctx, c, nil, nil)
-	if p := score.profile(&c); err == nil && p.logLikelihood/score.count > s.likelihood {
-		s.guess, s.best, s.likelihood = g, p.applyTo(c), p.logLikelihood/score.count
+	score, err := s.evaluate(ctx, c, nil)
+	if p := score.profile(&c); err == nil && p.logLikelihood()/score.count > s.likelihood {
+		s.guess, s.best, s.likelihood = g, p.applyTo(c), p.logLikelihood()/score.count
 	}
 	return err
 }

@@ -21,9 +21,7 @@ func boxStep(g, h, lo, hi []float64) (x []float64, gain float64) {
 			}
 		}
 		floats.AddScaled(x, share, direction)
-		for i := range slope {
-			slope[i] = g[i] - floats.Dot(h[i*n:][:n], x)
-		}
+		floats.SubTo(slope, g, times(h, x))
 		if blocker >= 0 {
 			held[blocker] = true
 		} else if !release(held, x, slope, lo, hi) {
