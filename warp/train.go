@@ -48,6 +48,7 @@ func Fit(ctx context.Context, w Warping, x [][]float64, weights []float64) (Warp
 // A chain with a trainable shape is closed with a [ZScore] if it does not end in
 // one. A chain of only affine or fixed links is initialized and left as written.
 // The links before a rigid one, such as [NormalScore], are trained first.
+// A chain with a flow is trained only for as long as that helps held-out rows.
 func Train(ctx context.Context, w Warping, x [][]float64, weights []float64) (Warping, Report, error) {
 	trainers := make([]trainer, len(x))
 	w, err := learn(ctx, w, x, weights, func(column int, w Warping, s sample) (Warping, error) {
@@ -125,7 +126,11 @@ func (t *trainer) trainStage(ctx context.Context, w Warping, s sample, last bool
 	if links, err = closed(ctx, links, s); err != nil {
 		return nil, err
 	}
-	w, result, err := maximize(ctx, links, s)
+	method := maximize
+	if slices.ContainsFunc(links[firstTrainable(links):], isFlow) {
+		method = maximizeFlow
+	}
+	w, result, err := method(ctx, links, s)
 	if err != nil {
 		return nil, err
 	}
@@ -169,20 +174,34 @@ func maximize(ctx context.Context, links []Warping, s sample) (Warping, optim.Re
 	if err != nil {
 		return nil, optim.Result{}, err
 	}
+	result, err := tape.minimize(ctx, optim.Settings{})
+	return tape.Warping(), result, err
+}
+
+// minimize moves the tape to the least Gaussian loss that it finds.
+func (t *Tape) minimize(ctx context.Context, settings optim.Settings) (optim.Result, error) {
 	// The data's unit adds a constant to the loss, which must not decide when to stop.
-	loss, first := tape.gaussianLoss(ctx), math.NaN()
-	problem := optim.Problem{Lower: tape.Lower, Upper: tape.Upper, Eval: func(u, grad []float64) (float64, error) {
+	loss, first := t.gaussianLoss(ctx), math.NaN()
+	problem := optim.Problem{Lower: t.Lower, Upper: t.Upper, Eval: func(u, grad []float64) (float64, error) {
 		f, err := loss(u, grad)
 		if math.IsNaN(first) {
 			first = f
 		}
 		return f - first, err
 	}}
-	result, err := optim.Minimize(ctx, problem, tape.Start, optim.Settings{})
-	if err == nil && !slices.Equal(result.X, tape.u) {
-		_, _, err = tape.Forward(ctx, result.X)
+	result, err := optim.Minimize(ctx, problem, t.Start, settings)
+	if err != nil {
+		return result, err
 	}
-	return tape.Warping(), result, err
+	return result, t.moveTo(ctx, result.X)
+}
+
+// moveTo is Forward, unless the tape is at u already.
+func (t *Tape) moveTo(ctx context.Context, u []float64) (err error) {
+	if !slices.Equal(u, t.u) {
+		_, _, err = t.Forward(ctx, u)
+	}
+	return err
 }
 
 // gaussianLoss returns the objective of [Train], negated, per row and less a

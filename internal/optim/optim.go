@@ -37,6 +37,9 @@ type Settings struct {
 	// ValueTolerance bounds the gain, relative to max(1, |f|), in each of
 	// three iterations in a row. The default is 1e-9.
 	ValueTolerance float64
+	// Enough, unless nil, sees x after each iteration, and ends the search by
+	// returning true. It must neither change nor keep x.
+	Enough func(x []float64) bool
 }
 
 // Result is the best point found and how the search ended.
@@ -159,6 +162,9 @@ func (m *minimizer) run() (converged bool, reason string, err error) {
 		m.history.remember(m.at, m.best)
 		m.at, m.best = m.best, m.at
 		m.iterations++
+		if m.Enough != nil && m.Enough(m.at.x) {
+			return true, "the caller has seen enough", nil
+		}
 	}
 }
 

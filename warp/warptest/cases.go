@@ -33,6 +33,8 @@ func Cases() []Case {
 		{Warping: warp.Chain(warp.Log(), warp.ZScore(), warp.Spline()), Data: skewed},
 		{Warping: warp.Chain(warp.BoxCox(), warp.ZScore(), warp.SinhArcsinh(), warp.ZScore()), Data: skewed},
 		{Warping: warp.PerColumn(warp.Log(), warp.Chain(warp.BoxCox(), warp.ZScore())), Data: skewed},
+		{Warping: warp.ContinuousNormalizingFlow(warp.InducingPoints(8), warp.TimeKnots(3), warp.Tolerance(1e-9)), Data: signed, Tolerance: 1e-8},
+		{Warping: warp.TensorProductFlow(warp.Grid(6), warp.Rank(2), warp.TimeKnots(3), warp.Tolerance(1e-9)), Data: Signed(200, 3), Tolerance: 1e-8},
 		{Warping: warp.Auto(), Data: skewed},
 	}
 }

@@ -1,0 +1,121 @@
+package warp
+
+import (
+	"context"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/anamorph/anamorph/internal/optim"
+	"github.com/anamorph/anamorph/internal/vec"
+)
+
+const (
+	// Training a flow stops after flowPatience iterations in which the held-out log
+	// density has not gained flowGain per row.
+	flowPatience = 50
+	flowGain     = 0.002
+	// trainingTolerance is all that a search needs of the solver, since gradients
+	// are exact at any tolerance. It takes half the steps of the default.
+	trainingTolerance = 1e-4
+)
+
+func isFlow(link Warping) bool {
+	_, ok := link.(*flow)
+	return ok
+}
+
+// maximizeFlow is maximize for a closed chain that has a flow.
+//
+// A closing z-score right after the flow is left out of the search, and fitted
+// afterwards. Otherwise the flow is free to shrink the data and let the z-score
+// blow them up again, and with them any later row that the field does not reach.
+func maximizeFlow(ctx context.Context, links []Warping, s sample) (Warping, optim.Result, error) {
+	open := len(links)
+	if isFlow(links[open-2]) && standardizes(links[open-1]) {
+		open--
+	}
+	rough := slices.Clone(links[:open])
+	for k, link := range rough {
+		if f, ok := link.(*flow); ok {
+			rough[k] = f.atTolerance(max(f.tol, trainingTolerance))
+		}
+	}
+	w, result, err := maximizeHeldOut(ctx, rough, s)
+	if err != nil {
+		return nil, result, err
+	}
+	trained := append(Links(w), links[open:]...)
+	w, err = inTurn(ctx, trained, s.x, func(k int, x [][]float64) (Warping, error) {
+		if k >= open {
+			return trained[k].Initialize(ctx, x, s.weights)
+		}
+		if f, ok := links[k].(*flow); ok {
+			return trained[k].(*flow).atTolerance(f.tol), nil
+		}
+		return trained[k], nil
+	})
+	return w, result, err
+}
+
+// maximizeHeldOut trains links that have more freedom than the data can pin down.
+// It searches on four fifths of the rows, and keeps the iterate that is best on the
+// rest. A few more iterations on all rows then let those have their say.
+func maximizeHeldOut(ctx context.Context, links []Warping, s sample) (Warping, optim.Result, error) {
+	kept, held := s.holdOut()
+	tape, err := newTape(links, kept.x, kept.weights)
+	if err != nil {
+		return nil, optim.Result{}, err
+	}
+	r := referee{held: held, best: Chain(links...), bestScore: math.Inf(-1), mark: math.Inf(-1)}
+	r.enough(r.best)
+	result, err := tape.minimize(ctx, optim.Settings{Memory: flowPatience, Enough: func(u []float64) bool {
+		return tape.moveTo(ctx, u) == nil && r.enough(tape.Warping())
+	}})
+	if r.stalled() {
+		result.Reason = "the density of the held-out rows has stopped improving"
+	}
+	if err != nil || r.bestAt == 0 {
+		return r.best, result, err
+	}
+	if tape, err = newTape(Links(r.best), s.x, s.weights); err != nil {
+		return nil, result, err
+	}
+	last, err := tape.minimize(ctx, optim.Settings{MaxIterations: 1 + r.bestAt/5})
+	result.Iterations += last.Iterations
+	return tape.Warping(), result, err
+}
+
+// holdOut sets aside a fifth of the rows, always the same for a number of rows.
+func (s sample) holdOut() (kept, held sample) {
+	rows := make([]int32, len(s.weights))
+	for i, row := range rand.New(rand.NewPCG(1, 1)).Perm(len(rows)) {
+		rows[i] = int32(row)
+	}
+	return s.subset(rows[len(rows)/5:]), s.subset(rows[:len(rows)/5])
+}
+
+// A referee scores each iterate of a search on held-out rows.
+type referee struct {
+	held                 sample
+	best                 Warping
+	bestScore, mark      float64 // mark is the score after the last gain that counted
+	seen, bestAt, markAt int
+}
+
+func (r *referee) enough(w Warping) bool {
+	score := math.Inf(-1)
+	if density, err := LogDensity(w, r.held.x); err == nil {
+		score = vec.Dot(density, r.held.weights) / float64(len(density))
+	}
+	if score > r.bestScore {
+		r.best, r.bestScore, r.bestAt = w, score, r.seen
+	}
+	if score > r.mark+flowGain {
+		r.mark, r.markAt = score, r.seen
+	}
+	r.seen++
+	return r.stalled()
+}
+
+func (r *referee) stalled() bool { return r.seen-r.markAt > flowPatience }
