@@ -21,18 +21,30 @@ func plantedTable(rows int, offset float64) [][]float64 {
 	return x
 }
 
+// lognormalTable draws seven columns whose exponents are near 0 or below it.
+// scikit-learn takes several times longer on them than on the planted ones.
+func lognormalTable(rows int) [][]float64 {
+	x := make([][]float64, 7)
+	for j := range x {
+		x[j] = draw(uint64(j), rows, math.Exp)
+	}
+	return x
+}
+
 func fitJobs(b *bench) error {
 	for _, rows := range []int{100, 100_000} {
-		b.run(powerFit("boxcox", warp.BoxCox(), plantedTable(rows, 0)))
-		b.run(powerFit("yeojohnson", warp.YeoJohnson(), plantedTable(rows, 3)))
+		b.run(powerFit("boxcox", "planted", warp.BoxCox(), plantedTable(rows, 0)))
+		b.run(powerFit("yeojohnson", "planted", warp.YeoJohnson(), plantedTable(rows, 3)))
+		b.run(powerFit("boxcox", "lognormal", warp.BoxCox(), lognormalTable(rows)))
+		b.run(powerFit("yeojohnson", "lognormal", warp.YeoJohnson(), lognormalTable(rows)))
 		b.run(normalScoreFit(plantedTable(rows, 0)))
 	}
 	return nil
 }
 
-func powerFit(task string, w warp.Warping, x [][]float64) job {
+func powerFit(task, data string, w warp.Warping, x [][]float64) job {
 	return job{
-		name: fmt.Sprintf("%s fit, %d × %d", task, len(x[0]), len(x)), task: task, target: 30,
+		name: fmt.Sprintf("%s fit, %s %d × %d", task, data, len(x[0]), len(x)), task: task, target: 30,
 		inputs: map[string][][]float64{"x": x}, agree: within(1e-4),
 		run: func() (exponents [][]float64, err error) {
 			fitted, err := warp.Fit(context.Background(), w, x, nil)

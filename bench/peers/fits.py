@@ -5,16 +5,20 @@ from typing import Any
 
 import numpy as np
 from harness import Calls, serve
-from sklearn.preprocessing import PowerTransformer, QuantileTransformer
+from sklearn import preprocessing  # type: ignore[import-untyped]
 
 
 def power(method: str, x: Any) -> Calls:
     """Our exponents stay in [0, 2], so these are held there for the comparison."""
-    return {"sklearn": lambda: np.clip(PowerTransformer(method).fit(x).lambdas_, 0, 2)}
+    return {
+        "sklearn": lambda: np.clip(
+            preprocessing.PowerTransformer(method).fit(x).lambdas_, 0, 2
+        )
+    }
 
 
 def normalscore(x: Any) -> Calls:
-    transformer = QuantileTransformer(
+    transformer = preprocessing.QuantileTransformer(
         n_quantiles=min(1000, len(x)), output_distribution="normal", random_state=0
     )
     return {"sklearn": lambda: transformer.fit_transform(x)}

@@ -12,7 +12,7 @@ from typing import Any
 import jax.numpy as jnp
 import numpy as np
 from harness import Calls, jitted, serve
-from scipy import interpolate, special, stats
+from scipy import interpolate, special, stats  # type: ignore[import-untyped]
 
 Array = Any
 Pair = tuple[Array, Array]
