@@ -7,7 +7,7 @@ import (
 )
 
 func TestHermiteGivesNormalMoments(t *testing.T) {
-	for _, n := range []int{4, 21, 128, 256} {
+	for _, n := range []int{4, 21, 128, 512} {
 		nodes, weights := Hermite(n)
 		for power, want := range []float64{1, 0, 1, 0, 3, 0, 15, 0} {
 			got := 0.0

@@ -6,7 +6,7 @@ import "github.com/anamorph/anamorph/warp"
 func Cases() []Case {
 	signed, skewed, fractions := Signed(200, 2), Skewed(200, 2), Fractions(200, 2)
 	zeros := withZeros(Skewed(200, 2))
-	return []Case{
+	return append(mixingCases(), []Case{
 		{Warping: warp.Identity(), Data: signed},
 		{Warping: warp.Identity(warp.Lower(0)), Data: zeros},
 		{Warping: warp.ZScore(), Data: skewed},
@@ -36,5 +36,5 @@ func Cases() []Case {
 		{Warping: warp.ContinuousNormalizingFlow(warp.InducingPoints(8), warp.TimeKnots(3), warp.Tolerance(1e-9)), Data: signed, Tolerance: 1e-8},
 		{Warping: warp.TensorProductFlow(warp.Grid(6), warp.Rank(2), warp.TimeKnots(3), warp.Tolerance(1e-9)), Data: Signed(200, 3), Tolerance: 1e-8},
 		{Warping: warp.Auto(), Data: skewed},
-	}
+	}...)
 }

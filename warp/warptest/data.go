@@ -1,6 +1,10 @@
 package warptest
 
-import "math"
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+)
 
 // Signed returns seeded, correlated columns of both signs, skewed to the right.
 func Signed(rows, width int) [][]float64 {
@@ -32,6 +36,25 @@ func withZeros(x [][]float64) [][]float64 {
 		for i := 20; i < len(column); i += 10 {
 			column[i] = 0
 		}
+	}
+	return x
+}
+
+// Parts returns seeded compositions, whose rows sum to the total.
+func Parts(rows, width int, total float64) [][]float64 {
+	skewed := Skewed(rows, width)
+	sums := make([]float64, rows)
+	for _, column := range skewed {
+		floats.Add(sums, column)
+	}
+	return table(width, rows, func(j, i int) float64 { return total * skewed[j][i] / sums[i] })
+}
+
+// Curved returns two seeded, positive columns that lie along a parabola.
+func Curved(rows int) [][]float64 {
+	x := Fractions(rows, 2)
+	for i, along := range x[0] {
+		x[1][i] += 20 * (along - 0.5) * (along - 0.5)
 	}
 	return x
 }

@@ -1,0 +1,79 @@
+package warp
+
+import (
+	"fmt"
+	"math"
+	"math/bits"
+	"sync"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/anamorph/anamorph/internal/linear"
+	"github.com/anamorph/anamorph/internal/quad"
+)
+
+// A rule integrates over independent standard normal columns.
+type rule struct {
+	nodes   [][]float64 // one column for each latent column, or one for all
+	weights []float64
+}
+
+func (r *rule) node(column, k int) float64 { return r.nodes[min(column, len(r.nodes)-1)][k] }
+
+// hermiteRule has a high order for the sake of its close spacing, which a kink
+// such as Box-Cox's floor needs. Most of its nodes lie too far out to matter.
+var hermiteRule = sync.OnceValue(func() *rule {
+	const order, reach = 512, 8
+	r := &rule{nodes: make([][]float64, 1)}
+	nodes, weights := quad.Hermite(order)
+	for k, node := range nodes {
+		if math.Abs(node) < reach {
+			r.nodes[0], r.weights = append(r.nodes[0], node), append(r.weights, weights[k])
+		}
+	}
+	return r
+})
+
+var sobolRules sync.Map // by width
+
+// sobolRule returns 512 points or more for each column, and 4096 at most. They are
+// moved to have exactly the normal mean and covariance, so that only a warping's
+// departure from a linear map is left to chance.
+func sobolRule(width int) (*rule, error) {
+	if width > quad.MaxDimensions {
+		return nil, fmt.Errorf("noise can be integrated over at most %d mixed columns, not %d", quad.MaxDimensions, width)
+	}
+	if r, ok := sobolRules.Load(width); ok {
+		return r.(*rule), nil
+	}
+	r := widenedNormal(quad.ScrambledSobol(width, min(512<<bits.Len(uint(width-1)), 4096), 1))
+	white, err := linear.Whiten(linear.Moments(r.nodes, r.weights))
+	if err != nil {
+		return nil, err
+	}
+	r.nodes = white.Symmetric().Apply(r.nodes)
+	sobolRules.Store(width, r)
+	return r, nil
+}
+
+// widenedNormal maps uniform points to a normal distribution that is somewhat too
+// wide, and weights them back to the standard one. That samples the tails, where a
+// skewed variable has its variance. The excess falls as 1/√width, which keeps the
+// weights about as even in any width.
+func widenedNormal(points [][]float64) *rule {
+	r := &rule{nodes: points, weights: make([]float64, len(points[0]))}
+	excess := 1.5 / math.Sqrt(float64(len(points)))
+	for _, column := range points {
+		for k, u := range column {
+			g := distuv.UnitNormal.Quantile(u)
+			column[k] = math.Sqrt(1+excess) * g
+			r.weights[k] -= excess * g * g / 2
+		}
+	}
+	total := floats.LogSumExp(r.weights)
+	for k, logWeight := range r.weights {
+		r.weights[k] = math.Exp(logWeight - total)
+	}
+	return r
+}

@@ -1,0 +1,36 @@
+package warp_test
+
+import (
+	"math"
+	"testing"
+
+	"github.com/anamorph/anamorph/warp"
+)
+
+// parabola bends independent normal columns without changing their entropy.
+func parabola(seed uint64, rows int) [][]float64 {
+	x := independent(seed, rows, 2, gaussian)
+	for i, v := range x[0] {
+		x[1][i] += v * v
+	}
+	return x
+}
+
+func TestPPMTStraightensACurve(t *testing.T) {
+	x, unseen := parabola(1, 3000), parabola(2, 10_000)
+	w, truth := initialize(t, "ppmt", x, nil), -math.Log(2*math.Pi*math.E)
+	copula := meanLogDensity(t, initialize(t, "ppmt(max_sweeps=0)", x, nil), unseen)
+	if closed := (meanLogDensity(t, w, unseen) - copula) / (truth - copula); closed < 0.8 {
+		t.Errorf("it closes %.2f of the gap between a copula and the truth", closed)
+	}
+	wantWhite(t, latent(t, w, unseen), nil, 0.07)
+	if free := warp.NewCoordinates(w).Start; len(free) > 0 {
+		t.Errorf("%d parameters are left to train", len(free))
+	}
+}
+
+func TestPPMTLeavesGaussianDataAlone(t *testing.T) {
+	if w := fit(t, "ppmt", mixed(independent(3, 500, 5, gaussian))); len(warp.Links(w)) != 2 {
+		t.Errorf("got %s, want no sweeps", w.Spec())
+	}
+}
