@@ -167,8 +167,10 @@ func fill(sums []float64, total float64) bool {
 // usual one that holds them.
 func usualTotal(sums []float64) float64 {
 	lo, hi := vec.MinMax(sums)
-	if power := math.Pow(10, math.Round(math.Log10(sums[len(sums)/2]))); power > 0 && fill(sums, power) {
-		return power
+	for _, total := range []float64{1, 100, 1000, 1e6, 1e9} {
+		if lo <= total*(1+slack) && hi >= total*(1-slack) && fill(sums, total) {
+			return total
+		}
 	}
 	if len(sums) > 1 && lo > 0 && hi-lo <= 1e-9*hi {
 		return hi

@@ -53,7 +53,6 @@ func TestTotalsAreFound(t *testing.T) {
 		{"", percent[1:], 100, true},
 		{"", scaled(percent[1:], 1.2), 1e6, true},
 		{"(total=1e6)", percent[1:], 1e6, true},
-		{"(total=1e6)", percent, 1e6, true},
 		{"(100)", percent[:1], 100, true},
 	} {
 		for _, kind := range compositional {

@@ -24,9 +24,7 @@ func TestPPMTStraightensACurve(t *testing.T) {
 		t.Errorf("it closes %.2f of the gap between a copula and the truth", closed)
 	}
 	wantWhite(t, latent(t, w, unseen), nil, 0.07)
-	if free := warp.NewCoordinates(w).Start; len(free) > 0 {
-		t.Errorf("%d parameters are left to train", len(free))
-	}
+	near(t, "after Fit", latent(t, fit(t, "ppmt", x), unseen), latent(t, w, unseen), 0)
 }
 
 func TestPPMTLeavesGaussianDataAlone(t *testing.T) {
