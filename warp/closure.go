@@ -125,9 +125,9 @@ func (c *closure) open(x, shares [][]float64, s *Scratch) {
 	}
 }
 
-// pullback writes dx, given the gradient in the shares. Raising a part lowers the
+// pullbackShares writes dx, given the gradient in the shares. Raising a part lowers the
 // remainder if there is any, and otherwise every share in proportion.
-func (c *closure) pullback(dx, dShares, shares [][]float64, sums []float64, s *Scratch) {
+func (c *closure) pullbackShares(dx, dShares, shares [][]float64, sums []float64, s *Scratch) {
 	lowered := s.Zeros(len(sums))
 	for j, share := range shares {
 		vec.AddMul(lowered, share, dShares[j])

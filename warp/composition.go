@@ -169,6 +169,6 @@ func (c *composition) Pullback(t, grad Tile, _ []float64, s *Scratch) error {
 	}
 	dShares := s.Columns(len(shares), t.Rows())
 	c.onto.pullback(shares, Tile{dShares, grad.Z, grad.LogDet}, s)
-	c.closure.pullback(grad.X, dShares, shares, sums, s)
+	c.pullbackShares(grad.X, dShares, shares, sums, s)
 	return nil
 }

@@ -91,11 +91,15 @@ func firstTrainable(links []Warping) int {
 			first = k + 1
 		}
 	}
-	for first < len(links) && (standardizes(links[first]) || !hasFreeParams(links[first])) {
+	for first < len(links) && !slices.ContainsFunc(links[first].Params(), movesByItself) {
 		first++
 	}
 	return first
 }
+
+// movesByItself reports whether a parameter is free, and not a standardizing one,
+// which has no cause to move while its input stands still.
+func movesByItself(p Param) bool { return !p.Frozen && !standardizes(construct(p.Kind, nil)) }
 
 func hasFreeParams(w Warping) bool {
 	return slices.ContainsFunc(w.Params(), func(p Param) bool { return !p.Frozen })
