@@ -165,3 +165,15 @@ func BenchmarkEarlier(b *testing.B) {
 		})
 	}
 }
+
+func BenchmarkAround(b *testing.B) {
+	for dim := 2; dim <= 3; dim++ {
+		tree, targets := New(cloud(1e4, dim, false)), cloud(1000, dim, false)
+		b.Run(fmt.Sprint(dim), func(b *testing.B) {
+			var s Searcher
+			for i := 0; b.Loop(); i++ {
+				s.Around(tree, targets[i%len(targets)], dim, 64)
+			}
+		})
+	}
+}

@@ -2,6 +2,7 @@ package near
 
 import (
 	"math"
+	"math/bits"
 	"slices"
 )
 
@@ -19,7 +20,7 @@ func (s *Searcher) Around(t *Tree, p Point, dim, k int) []int32 {
 		for i := range sectors {
 			sectors[i].reset(share)
 		}
-		s.surround(1)
+		s.surround(1, 0)
 		for i := range sectors {
 			s.found = sectors[i].appendTo(s.found)
 		}
@@ -54,64 +55,60 @@ func negative(v float64) int {
 	return 0
 }
 
-func (s *Searcher) surround(i int) {
-	t := s.tree
+// surround searches under node i, unless it could improve no sector.
+func (s *Searcher) surround(i int, squaredGap float64) {
+	t, n := s.tree, &s.tree.nodes[i]
+	if squaredGap > 0 && !s.promising(n, squaredGap) {
+		return
+	}
 	if t.isLeaf(i) {
-		for j, end := t.nodes[i].first, t.nodes[i].end; j < end; j++ {
+		for j := n.first; j < n.end; j++ {
 			q := &t.points[j]
-			if d, list := squaredDistance(&s.from, q), &s.sectors[s.sectorOf(q)]; d < list.bound {
+			if d, list := squaredDistance(&s.from, q), &s.sectors[s.sectorOf(q)&7]; d < list.bound {
 				list.insert(d, j)
 			}
 		}
 		return
 	}
-	near, far, _, _ := s.children(i)
-	if s.promising(&t.nodes[near]) {
-		s.surround(near)
-	}
-	if s.promising(&t.nodes[far]) {
-		s.surround(far)
-	}
+	near, far, nearGap, farGap := s.children(i)
+	s.surround(near, nearGap)
+	s.surround(far, farGap)
 }
 
-// A stretch is the least and greatest distance, along one axis, to the part of
-// a box that is on one side.
-type stretch struct {
-	near, far float64
-	exists    bool
-}
-
-// sides cuts a box at the search's centre, into its part at or above the centre
-// and its part below.
-func (s *Searcher) sides(n *node, axis int) [2]stretch {
-	lo, hi := n.lo[axis]-s.from[axis], n.hi[axis]-s.from[axis]
-	switch {
-	case lo >= 0:
-		return [2]stretch{{lo, hi, true}, {}}
-	case hi < 0:
-		return [2]stretch{{}, {-hi, -lo, true}}
+// promising reports whether a box is within the bound of a sector that it reaches.
+func (s *Searcher) promising(n *node, squaredGap float64) bool {
+	x0, x1, y0, y1 := n.lo[0]-s.from[0], n.hi[0]-s.from[0], n.lo[1]-s.from[1], n.hi[1]-s.from[1]
+	reached := sides(x0, x1, 0b10101010) & sides(y0, y1, 0b11001100)
+	if s.dim == 3 {
+		reached &= sides(n.lo[2]-s.from[2], n.hi[2]-s.from[2], 0b11110000)
+	} else {
+		// Each quadrant has its own part of the box, and so its own |x| − |y|.
+		for quadrants := reached & 0b1111; quadrants != 0; quadrants &= quadrants - 1 {
+			q := bits.TrailingZeros8(quadrants)
+			xNear, xFar := stretch(x0, x1, q&1 != 0)
+			yNear, yFar := stretch(y0, y1, q&2 != 0)
+			reached &= sides(xNear-yFar, xFar-yNear, 0b11110000) | ^(0b10001 << q)
+		}
 	}
-	return [2]stretch{{0, hi, true}, {0, -lo, true}}
-}
-
-// promising reports whether a box could improve any sector that it reaches.
-func (s *Searcher) promising(n *node) bool {
-	ys, zs := s.sides(n, 1), s.sides(n, 2)
-	for i, x := range s.sides(n, 0) {
-		for j, y := range ys {
-			if !x.exists || !y.exists {
-				continue
-			}
-			third := zs
-			if s.dim < 3 {
-				third = [2]stretch{{exists: x.far >= y.near}, {exists: y.far > x.near}}
-			}
-			for k, z := range third {
-				if z.exists && x.near*x.near+y.near*y.near+z.near*z.near < s.sectors[i|j<<1|k<<2].bound {
-					return true
-				}
-			}
+	for ; reached != 0; reached &= reached - 1 {
+		if squaredGap < s.sectors[bits.TrailingZeros8(reached)&7].bound {
+			return true
 		}
 	}
 	return false
+}
+
+// sides returns the set of sectors that values from lo to hi reach, given the
+// set that lies on their negative side.
+func sides(lo, hi float64, below uint8) uint8 {
+	return uint8(negative(lo))*below | uint8(1-negative(hi))*^below
+}
+
+// stretch returns the least and greatest size of the values from lo to hi that
+// are on one side of zero.
+func stretch(lo, hi float64, below bool) (near, far float64) {
+	if below {
+		lo, hi = -hi, -lo
+	}
+	return max(lo, 0), hi
 }
