@@ -24,7 +24,7 @@ func TestRepeatedRowsDoNotHideTheNoise(t *testing.T) {
 	s := lognormal(1, 150, 2, 1)
 	want := fit(t, s, options("log", ""))
 	got := fit(t, s.Subset(slices.Repeat(sequence(s.Len()), 2)), options("log", ""))
-	if got.Covariances()[0].String() != want.Covariances()[0].String() || !hasNotice(got, "count once") {
+	if got.Covariances()[0].String() != want.Covariances()[0].String() || !hasNotice(got, "repeat an earlier") {
 		t.Errorf("got %v, want %v; %v", got.Covariances(), want.Covariances(), got.Report())
 	}
 }
@@ -86,9 +86,10 @@ func TestSmoothFieldWithoutNoise(t *testing.T) {
 }
 
 func TestLognormalBackTransform(t *testing.T) {
-	s := Samples{Coords: [][]float64{{0, 1}}, Values: [][]float64{{1, 2}}}
+	s := Samples{Coords: [][]float64{{0}}, Values: [][]float64{{2}}}
 	m := fit(t, s, options("log(shift=0)", "spherical(sill=0.75, range=1) + noise(0.25) + mean(0)"))
 	q := Query{Quantiles: []float64{0.1, 0.5, 0.9}, Cutoffs: []float64{2, 0, -1}}
+	q.Extrapolate = true
 	flat := func(q Query) []float64 {
 		p := predict(t, m, [][]float64{{3}}, q)[0]
 		return slices.Concat(p.Mean, []float64{p.SD[0] * p.SD[0]}, slices.Concat(p.Quantiles...), slices.Concat(p.Above...))

@@ -145,7 +145,8 @@ func (f *fitter) fit(ctx context.Context, samples Samples) (*Model, error) {
 
 // fitGroup fits the k-th of some groups.
 func (f *fitter) fitGroup(ctx context.Context, all group, k, groups int) (*joint, error) {
-	j := &joint{group: all.withoutRepeats(), warping: groupWarping(f.warping, k, groups)}
+	noiseless := slices.ContainsFunc(f.covariances, func(c Covariance) bool { return c.Noise == Fixed(0) })
+	j := &joint{group: all.withoutRepeats(noiseless), warping: groupWarping(f.warping, k, groups)}
 	j.repeats = all.Len() - j.Len()
 	if j.Len() == 0 {
 		return nil, j.blame(errNoRows)
@@ -191,7 +192,7 @@ func groupWarping(w warp.Warping, k, groups int) warp.Warping {
 func (j *joint) checkEnough(c Covariance) error {
 	slots := c.fittedSlots()
 	if need := 2 * len(slots); j.Len() < need && len(slots) > 1 {
-		return j.blame(fmt.Errorf("%w: fitting %d parameters takes at least %d, and there are %d; add samples or state the covariance",
+		return j.blame(fmt.Errorf("%w: fitting %d parameters takes at least %d, and there are %d distinct ones; add samples or state the covariance",
 			ErrTooFew, len(slots), need, j.Len()))
 	}
 	if j.layout.rank == 0 && slices.ContainsFunc(slots, func(at slot) bool { return at.term.isRange() }) {
@@ -200,8 +201,10 @@ func (j *joint) checkEnough(c Covariance) error {
 	return nil
 }
 
+func isConstant(values []float64) bool { return slices.Min(values) == slices.Max(values) }
+
 func (j *joint) checkVaries(f *field) error {
-	if slices.Min(f.z) == slices.Max(f.z) && slices.ContainsFunc(f.cov.fittedSlots(), func(at slot) bool { return at.term != meanTerm }) {
+	if isConstant(f.z) && slices.ContainsFunc(f.cov.fittedSlots(), func(at slot) bool { return at.term != meanTerm }) {
 		return j.blame(warp.ErrConstant)
 	}
 	return nil

@@ -99,6 +99,14 @@ func TestStatedParametersStay(t *testing.T) {
 	}
 }
 
+func TestACovarianceOnTheWrongScaleGetsANotice(t *testing.T) {
+	for cov, want := range map[string]bool{"exponential(sill=90000, range=40) + noise(10000)": true, "exponential(sill=0.9, range=40) + noise(0.1)": false} {
+		if m := fit(t, lognormal(1, 100, 2, 1), options("boxcox", cov)); hasNotice(m, "latent scale") != want {
+			t.Errorf("%s: %+v", cov, m.Report())
+		}
+	}
+}
+
 func TestEachVariableKeepsItsOwnRows(t *testing.T) {
 	s := lognormal(1, 150, 2, 2)
 	for i := range 40 {

@@ -36,17 +36,14 @@ type joint struct {
 func (j *joint) startWarping(ctx context.Context, warm, noTrain bool) (z [][]float64, err error) {
 	if !warm {
 		start := warp.Fit
-		if noTrain {
+		if noTrain || slices.ContainsFunc(j.Values, isConstant) { // A stated covariance needs no spread.
 			start = warp.Initialize
 		}
 		weights, err := j.startingWeights(ctx)
+		if err == nil {
+			j.warping, err = start(ctx, j.warping, j.Values, weights)
+		}
 		if err != nil {
-			return nil, err
-		}
-		if j.warping.Spec().Kind == warp.Identity().Spec().Kind {
-			start = warp.Initialize // It alone takes a single value.
-		}
-		if j.warping, err = start(ctx, j.warping, j.Values, weights); err != nil {
 			return nil, err
 		}
 	}

@@ -39,13 +39,10 @@ type Latent struct {
 
 // A part predicts one group of variables.
 type part struct {
-	variables []int
-	warping   warp.Warping
-	krigers   []*kriger
+	nonNegative []bool // by variable
+	warping     warp.Warping
+	krigers     []*kriger
 }
-
-// isMonotone reports whether the warping takes one variable to one column.
-func (p *part) isMonotone() bool { return len(p.variables) == 1 && len(p.krigers) == 1 }
 
 // conditioned completes a model whose parameters are known.
 func (m *Model) conditioned() (*Model, error) {
@@ -55,7 +52,7 @@ func (m *Model) conditioned() (*Model, error) {
 		if g.Len() == 0 {
 			return nil, g.blame(errNoRows)
 		}
-		p := part{variables: g.variables, warping: groupWarping(m.warping, k, len(groups))}
+		p := part{nonNegative: pick(m.settings.nonNegative, g.variables), warping: groupWarping(m.warping, k, len(groups))}
 		z, _, err := warp.Forward(p.warping, g.Values)
 		if err != nil {
 			return nil, g.locate(err)

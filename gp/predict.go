@@ -7,8 +7,6 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/anamorph/anamorph/internal/near"
 )
 
@@ -49,61 +47,57 @@ type Normal struct {
 // of coordinates. A target's result does not depend on the others, so a large
 // grid can be predicted in pieces; pieces of 50,000 or more are the quickest.
 func (m *Model) Predict(ctx context.Context, targets [][]float64, q Query) ([]Prediction, error) {
-	if err := m.checkQuery(targets, q); err != nil {
-		return nil, err
-	}
-	var predictions []Prediction
-	for _, p := range m.parts {
-		ground, err := p.ground(ctx, targets, q)
-		if err != nil {
-			return nil, err
-		}
-		some, err := p.backTransform(ctx, ground, q, pick(m.settings.nonNegative, p.variables))
-		if err != nil {
-			return nil, err
-		}
-		predictions = append(predictions, some...)
-	}
-	return predictions, nil
+	return collect(ctx, m, targets, q, func(p *part, b belief) ([]Prediction, error) { return p.backTransform(ctx, b, q) })
 }
 
 // PredictLatent is [Model.Predict] before the back-transform. It returns each
 // latent column's distribution, and takes no notice of quantiles and cut-offs.
 func (m *Model) PredictLatent(ctx context.Context, targets [][]float64, q Query) ([]Normal, error) {
+	return collect(ctx, m, targets, q, func(_ *part, b belief) (columns []Normal, _ error) {
+		if !q.Ground {
+			b.variance = b.measured()
+		}
+		for k := range b.mean {
+			columns = append(columns, Normal{b.mean[k], b.variance[k]})
+		}
+		return columns, nil
+	})
+}
+
+// collect kriges each part of the model, and joins what convert makes of them.
+func collect[T any](ctx context.Context, m *Model, targets [][]float64, q Query, convert func(*part, belief) ([]T, error)) ([]T, error) {
 	if err := m.checkQuery(targets, q); err != nil {
 		return nil, err
 	}
-	var columns []Normal
+	var all []T
 	for _, p := range m.parts {
-		ground, err := p.ground(ctx, targets, q)
+		b, err := p.krige(ctx, targets, cmp.Or(q.Neighbors, defaultNeighbors))
 		if err != nil {
 			return nil, err
 		}
-		columns = append(columns, ground...)
-	}
-	if !q.Ground {
-		for k, column := range columns {
-			floats.AddConst(m.latents[k].Covariance.Noise.value, column.Variance)
+		some, err := convert(&p, b)
+		if err != nil {
+			return nil, err
 		}
+		all = append(all, some...)
 	}
-	return columns, nil
+	return all, nil
 }
 
-// ground returns the latent columns without their noise.
-func (p *part) ground(ctx context.Context, targets [][]float64, q Query) ([]Normal, error) {
+func (p *part) krige(ctx context.Context, targets [][]float64, neighbors int) (belief, error) {
 	const piece = 1 << 18 // bounds the working memory
-	n, columns := len(targets[0]), make([]Normal, len(p.krigers))
+	n := len(targets[0])
+	b := belief{newTable(len(p.krigers), n), newTable(len(p.krigers), n), p.prior().noise}
 	for c, k := range p.krigers {
-		columns[c] = Normal{make([]float64, n), make([]float64, n)}
 		for first := 0; first < n; first += piece {
 			end := min(n, first+piece)
-			out := Normal{columns[c].Mean[first:end], columns[c].Variance[first:end]}
-			if err := k.predict(ctx, out, view(targets, first, end), cmp.Or(q.Neighbors, defaultNeighbors)); err != nil {
-				return nil, err
+			out := Normal{b.mean[c][first:end], b.variance[c][first:end]}
+			if err := k.predict(ctx, out, view(targets, first, end), neighbors); err != nil {
+				return belief{}, err
 			}
 		}
 	}
-	return columns, nil
+	return b, nil
 }
 
 func view(table [][]float64, first, end int) [][]float64 {

@@ -59,12 +59,12 @@ func TestKrigingAgreesWithADenseSolve(t *testing.T) {
 }
 
 func TestATargetDoesNotDependOnTheOthers(t *testing.T) {
-	s, targets := lognormal(1, 200, 2, 2), scatter(random(2), 3000, 2)
+	s, targets := lognormal(1, 200, 2, 2), scatter(random(2), 1500, 2)
 	targets[0][7] = math.NaN()
-	for _, chain := range []string{"boxcox"} {
+	for _, chain := range []string{"boxcox", "log | pca", "log | pca | spline"} {
 		m := fit(t, s, options(chain, ""))
 		all := columnsOf(predict(t, m, targets, fullQuery)[1])
-		for _, i := range []int{0, 6, 8, 1234, 2999} {
+		for _, i := range []int{0, 6, 8, 1234, 1499} {
 			if alone := columnsOf(predict(t, m, pickRows(targets, []int{i}), fullQuery)[1]); !reflect.DeepEqual(alone, pickRows(all, []int{i})) {
 				t.Errorf("%s, target %d: %v alone, and %v with the others", chain, i, alone, pickRows(all, []int{i}))
 			}
@@ -73,6 +73,15 @@ func TestATargetDoesNotDependOnTheOthers(t *testing.T) {
 			t.Errorf("%s: a target with a gap got %v", chain, gap)
 		}
 	}
+}
+
+func TestInterpolant(t *testing.T) {
+	f := must(newInterpolant(func(y, x []float64) error { copy(y, mapped(x, math.Sin)); return nil }, -3, 5))
+	x, y := []float64{-40, -3, 0.123, 4.9999, 5, 7}, make([]float64, 6)
+	if err := f.at(y, x); err != nil {
+		t.Fatal(err)
+	}
+	allWithin(t, "sine", y, mapped(x, math.Sin), 1e-9)
 }
 
 func TestHeldOutIntervalsCover(t *testing.T) {
@@ -139,7 +148,7 @@ func TestSavedModelIsExact(t *testing.T) {
 	s := lognormal(1, 120, 3, 2)
 	s.Values[1][3], s.Coords[0][4] = math.NaN(), math.NaN()
 	targets := scatter(random(2), 30, 3)
-	for _, chain := range []string{"", "boxcox | zscore | spline"} {
+	for _, chain := range []string{"", "boxcox | zscore | spline", "log | pca | sinharcsinh"} {
 		m := fit(t, s, options(chain, "spherical(anisotropic) + exponential(isotropic)"))
 		text := must(json.Marshal(m.Spec()))
 		var spec Spec

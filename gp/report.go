@@ -121,7 +121,7 @@ func (j *joint) notices(rows int) (texts []string) {
 		texts = append(texts, fmt.Sprintf("gaps leave out %d of the %d rows", gaps, rows))
 	}
 	if j.repeats > 0 {
-		texts = append(texts, fmt.Sprintf("rows that repeat another in place and value count once in the fit: %d of %d", j.repeats, rows))
+		texts = append(texts, fmt.Sprintf("the fit skips %d of the %d rows, which repeat an earlier sample; predictions use them", j.repeats, rows))
 	}
 	if text := j.layout.blindSpot(len(j.Coords)); text != "" && j.fields[0].cov.Structures[0].Range.IsFitted() {
 		texts = append(texts, text)
@@ -151,10 +151,13 @@ func spike(values []float64) (least, share float64) {
 
 func (f *field) notices(r ColumnReport) (texts []string) {
 	if r.Flat {
-		return []string{"no spatial structure was found, so the map is flat"}
+		return []string{"no spatial structure was found, so its map is flat"}
 	}
 	if !r.Converged {
 		texts = append(texts, "the fit stopped before it had converged; a simpler covariance or warping may do as well")
+	}
+	if r.Gain < -10 {
+		texts = append(texts, "the stated covariance suits the samples worse than pure noise would; its sills, noise and mean are taken on the latent scale")
 	}
 	_, longest := f.bounds(rangeTerm)
 	if slices.ContainsFunc(f.cov.fittedSlots(), func(at slot) bool {

@@ -178,15 +178,19 @@ func (s Samples) group(variables []int) group {
 }
 
 // withoutRepeats drops rows that repeat an earlier one in place and values.
-// They would be taken as proof that there is no noise.
-func (g group) withoutRepeats() group {
+// They would be taken as proof that there is no noise. If it is stated that there
+// is none, twins that differ would be impossible, and placeOnly drops them too.
+func (g group) withoutRepeats(placeOnly bool) group {
 	type key struct {
 		place near.Point
 		value float64
 	}
 	first := make(map[key]int32, g.Len())
 	distinct := slices.DeleteFunc(sequence(g.Len()), func(i int) bool {
-		k := key{value: g.Values[0][i]}
+		var k key
+		if !placeOnly {
+			k.value = g.Values[0][i]
+		}
 		for a, column := range g.Coords {
 			k.place[a] = column[i]
 		}
@@ -194,7 +198,7 @@ func (g group) withoutRepeats() group {
 		if !seen {
 			first[k] = int32(i)
 		}
-		return seen && !slices.ContainsFunc(g.Values, func(column []float64) bool { return column[i] != column[earlier] })
+		return seen && (placeOnly || !slices.ContainsFunc(g.Values, func(column []float64) bool { return column[i] != column[earlier] }))
 	})
 	if len(distinct) == g.Len() {
 		return g

@@ -1,0 +1,41 @@
+package gp
+
+import "github.com/anamorph/anamorph/internal/vec"
+
+// An interpolant stands in for a smooth but costly function over a span, by
+// cubics through each four of its values.
+type interpolant struct {
+	exact  func(y, x []float64) error
+	lo, hi float64
+	pieces [][4]float64
+}
+
+func newInterpolant(exact func(y, x []float64) error, lo, hi float64) (*interpolant, error) {
+	const pieces = 1024
+	x, y := make([]float64, pieces+3), make([]float64, pieces+3)
+	for i := range x {
+		x[i] = lo + (hi-lo)*float64(i-1)/pieces
+	}
+	f, err := &interpolant{exact, lo, hi, make([][4]float64, pieces)}, exact(y, x)
+	for i := range f.pieces {
+		before, after, last := y[i]-y[i+1], y[i+2]-y[i+1], y[i+3]-y[i+1]
+		f.pieces[i] = [4]float64{y[i+1], after - before/3 - last/6, (before + after) / 2, (last-before)/6 - after/2}
+	}
+	return f, err
+}
+
+// at sets y to the function of x, which is the exact one outside the span.
+func (f *interpolant) at(y, x []float64) error {
+	piece := make([]int32, len(x))
+	vec.ShiftScale(y, x, -f.lo, float64(len(f.pieces))/(f.hi-f.lo))
+	vec.Bin(piece, y, y, len(f.pieces)-1)
+	vec.Cubic(y, nil, f.pieces, piece, y)
+	for i, v := range x {
+		if v < f.lo || v > f.hi || !isFinite(y[i]) {
+			if err := f.exact(y[i:i+1], x[i:i+1]); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
