@@ -1,0 +1,107 @@
+package table
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/anamorph/anamorph/internal/par"
+)
+
+// taskRows is the number of rows that one thread parses or formats at a time.
+const taskRows = 2048
+
+// A Batch is a run of a table's rows.
+type Batch struct {
+	// Columns holds the numbers, in the order of [Options.Columns]. NaN is a gap.
+	Columns [][]float64
+
+	reader  *Reader
+	lines   []int
+	records []string
+	// verbatim marks the records that can be written out as they are.
+	verbatim []bool
+}
+
+// A codeIn is a missing code in one of the columns that are read.
+type codeIn struct {
+	column int
+	code   string
+}
+
+// Rows returns the number of rows.
+func (b *Batch) Rows() int { return len(b.lines) }
+
+// Fault places an error at a row of the batch and one of its Columns. Either
+// may be -1.
+func (b *Batch) Fault(row, column int, err error) error {
+	e := &Error{File: b.reader.name, Err: err}
+	if row >= 0 && row < b.Rows() {
+		e.Line = b.lines[row]
+	}
+	if column >= 0 && column < len(b.Columns) {
+		e.Column = b.reader.names[b.reader.decoders[column].at]
+	}
+	return e
+}
+
+func (b *Batch) parse() error {
+	b.verbatim = make([]bool, b.Rows())
+	for range b.reader.decoders {
+		b.Columns = append(b.Columns, make([]float64, b.Rows()))
+	}
+	var mu sync.Mutex
+	return par.Spans(b.Rows(), taskRows, func(_, lo, hi int) error {
+		coded := make(map[codeIn]int)
+		err := b.parseRows(lo, hi, coded)
+		mu.Lock()
+		defer mu.Unlock()
+		for key, count := range coded {
+			b.reader.coded[key] += count
+		}
+		return err
+	})
+}
+
+func (b *Batch) parseRows(lo, hi int, coded map[codeIn]int) (err error) {
+	r := b.reader
+	var cells []string
+	for i := lo; i < hi; i++ {
+		if cells, err = r.sep.split(cells[:0], b.records[i]); err != nil {
+			return b.Fault(i, -1, err)
+		}
+		if len(cells) == len(r.names) {
+			b.verbatim[i] = r.sep == ',' && !r.decimalComma && !strings.Contains(b.records[i], `"`) && !slices.ContainsFunc(cells, isFormula)
+		} else if err := r.checkWidth(cells); err != nil && b.records[i] != "" {
+			return b.Fault(i, -1, err)
+		}
+		for j := range r.decoders {
+			d := &r.decoders[j]
+			v, code := math.NaN(), ""
+			if d.at < len(cells) {
+				if v, code, err = d.decode(cells[d.at]); err != nil {
+					return b.Fault(i, j, err)
+				}
+			}
+			if b.Columns[j][i] = v; code != "" {
+				coded[codeIn{j, code}]++
+			}
+		}
+	}
+	return nil
+}
+
+// checkWidth lets a row and the header differ by empty cells at the end alone.
+func (l layout) checkWidth(cells []string) error {
+	common := min(len(cells), len(l.names))
+	if strings.TrimSpace(strings.Join(slices.Concat(cells[common:], l.names[common:]), "")) == "" {
+		return nil
+	}
+	advice := "give it a cell for each column, or remove it if it is no sample"
+	if len(cells) > len(l.names) {
+		advice = fmt.Sprintf("put quotes around any cell that holds a %q", rune(l.sep))
+	}
+	return fmt.Errorf("the header has %d cells and this row has %d; %s", len(l.names), len(cells), advice)
+}

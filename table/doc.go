@@ -1,0 +1,38 @@
+// Package table reads named columns of numbers from text tables, and writes
+// the tables again as CSV with more columns. Both run in batches of bounded
+// size, on all cores.
+//
+// A [Reader] takes cells that are separated by commas, semicolons, tabs, bars
+// or spaces, and Geo-EAS files. It finds the header by the names that it is
+// asked for. Numbers come as columns, with NaN for a gap. A cell that is
+// neither a number nor a gap is an [*Error].
+//
+// A [Writer] passes the text of the input's cells through, and appends numbers
+// that read back exactly. An [Output] makes a file appear whole or not at all.
+// The path "-" stands for standard input or output.
+package table
+
+import "fmt"
+
+// An Error places a fault in a file.
+type Error struct {
+	File string
+	// Line counts from 1, and is 0 if the fault has none.
+	Line int
+	// Column is a name, or empty.
+	Column string
+	Err    error
+}
+
+func (e *Error) Error() string {
+	place := e.File
+	if e.Line > 0 {
+		place += fmt.Sprintf(", line %d", e.Line)
+	}
+	if e.Column != "" {
+		place += ", column " + e.Column
+	}
+	return place + ": " + e.Err.Error()
+}
+
+func (e *Error) Unwrap() error { return e.Err }
