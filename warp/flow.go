@@ -186,16 +186,16 @@ func (f *flow) Initialize(ctx context.Context, x [][]float64, weights []float64)
 	return build(f.spec.with()).Initialize(ctx, x, weights)
 }
 
-func (f *flow) Forward(t Tile, _ *Scratch) error {
-	return f.explain(f.field.Forward(t.Z, t.X, t.LogDet, f.tol))
+func (f *flow) Forward(t Tile, s *Scratch) error {
+	return f.explain(f.field.Forward(t.Z, t.X, t.LogDet, f.tol, &s.solves))
 }
 
-func (f *flow) Backward(t Tile, _ *Scratch) error {
-	return f.explain(f.field.Backward(t.X, t.Z, f.tol))
+func (f *flow) Backward(t Tile, s *Scratch) error {
+	return f.explain(f.field.Backward(t.X, t.Z, f.tol, &s.solves))
 }
 
-func (f *flow) Pullback(t, grad Tile, dParams []float64, _ *Scratch) error {
-	return f.explain(f.field.Pullback(grad.X, grad.Z, t.X, grad.LogDet, dParams, f.tol))
+func (f *flow) Pullback(t, grad Tile, dParams []float64, s *Scratch) error {
+	return f.explain(f.field.Pullback(grad.X, grad.Z, t.X, grad.LogDet, dParams, f.tol, &s.solves))
 }
 
 // explain places a failed solve in its row.

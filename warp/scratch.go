@@ -1,6 +1,10 @@
 package warp
 
-import "sync"
+import (
+	"sync"
+
+	"github.com/anamorph/anamorph/internal/field"
+)
 
 // Scratch hands out temporary slices to one goroutine. The zero value is ready,
 // and once it has grown to fit a job it allocates no more. The contents of a
@@ -9,6 +13,7 @@ type Scratch struct {
 	floats  arena[float64]
 	indices arena[int32]
 	columns arena[[]float64]
+	solves  field.Memory
 }
 
 // A Mark is a level of use of a [Scratch].

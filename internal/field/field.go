@@ -61,9 +61,8 @@ func newBases(anchors []float64, dim, knots int, params []float64) (space, time 
 
 // Forward sets z to where the points x, given as columns, are at time 1, and adds
 // their log-determinants to logDet unless it is nil. A failure is an *ode.Error.
-func (f *Field) Forward(z, x [][]float64, logDet []float64, tol float64) error {
-	w := borrow(f, false)
-	defer w.release()
+func (f *Field) Forward(z, x [][]float64, logDet []float64, tol float64, m *Memory) error {
+	w := m.workspace.begin(f, false)
 	// The log-determinant has a say in the steps, so it travels even when it is not
 	// wanted: z must not depend on that.
 	n := len(x[0])
@@ -79,9 +78,8 @@ func (f *Field) Forward(z, x [][]float64, logDet []float64, tol float64) error {
 }
 
 // Backward sets x to where the points z were at time 0.
-func (f *Field) Backward(x, z [][]float64, tol float64) error {
-	w := borrow(f, true)
-	defer w.release()
+func (f *Field) Backward(x, z [][]float64, tol float64, m *Memory) error {
+	w := m.workspace.begin(f, true)
 	y := w.load(z, f.dim)
 	if err := w.solver.Solve(w, y, len(z[0]), tol); err != nil {
 		return err
@@ -92,9 +90,8 @@ func (f *Field) Backward(x, z [][]float64, tol float64) error {
 
 // Pullback takes the gradients dz and dLogDet of Forward's results at x, sets dx,
 // and adds to dParams.
-func (f *Field) Pullback(dx, dz, x [][]float64, dLogDet, dParams []float64, tol float64) error {
-	w := borrow(f, false)
-	defer w.release()
+func (f *Field) Pullback(dx, dz, x [][]float64, dLogDet, dParams []float64, tol float64, m *Memory) error {
+	w := m.workspace.begin(f, false)
 	n := len(x[0])
 	y, dy := w.load(x, f.dim+1), w.zeros((f.dim+1)*n)
 	for c, d := range dz {

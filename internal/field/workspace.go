@@ -1,15 +1,15 @@
 package field
 
 import (
-	"sync"
-
 	"github.com/anamorph/anamorph/internal/ode"
 	"github.com/anamorph/anamorph/internal/vec"
 )
 
+// Memory serves one goroutine's solves, and grows to fit them. The zero value is ready.
+type Memory struct{ workspace workspace }
+
 // A workspace is one goroutine's view of a field during a solve: the ode.Field,
-// with its memory and the gradient that it collects. How much memory a solve
-// needs depends on its steps, so workspaces grow, and are pooled.
+// with its memory and the gradient that it collects.
 type workspace struct {
 	field    *Field
 	reversed bool
@@ -23,17 +23,9 @@ type workspace struct {
 	dRange, dTimeRange float64
 }
 
-var workspaces = sync.Pool{New: func() any { return new(workspace) }}
-
-func borrow(f *Field, reversed bool) *workspace {
-	w := workspaces.Get().(*workspace)
+func (w *workspace) begin(f *Field, reversed bool) *workspace {
 	w.field, w.reversed, w.used = f, reversed, 0
 	return w
-}
-
-func (w *workspace) release() {
-	w.field = nil
-	workspaces.Put(w)
 }
 
 // take returns n values of any content. When the memory grows, what was taken
