@@ -3,7 +3,6 @@ package warp
 import (
 	"context"
 	"math"
-	"slices"
 
 	"github.com/anamorph/anamorph/internal/vec"
 )
@@ -47,9 +46,8 @@ func newBoxCox(s *settings) *boxCox {
 
 func startBoxCox(ctx context.Context, c column) (Values, error) {
 	guess, _ := startShift(ctx, c)
-	logs := slices.Clone(c.x)
-	vec.ShiftScale(logs, logs, guess["shift"][0], 1)
-	vec.Log(logs, logs)
+	logs := make([]float64, len(c.x))
+	vec.LogShiftScale(logs, c.x, guess["shift"][0], 1)
 	logUnit := vec.Dot(logs, c.weights) / float64(len(logs))
 	guess["unit"], guess["exponent"] = []float64{math.Exp(logUnit)}, []float64{0.5}
 	values, err := c.profile(ctx, []string{"exponent"}, guess)
@@ -99,9 +97,9 @@ func (f *boxCox) pullback(g slopes, s *Scratch) {
 	logs, y := s.Floats(len(g.x)), s.Floats(len(g.x))
 	f.logs(logs, g.x)
 	vec.Affine(y, logs, f.power, 0)
-	inLog, inPower := powerSlopes(logs, y, s)
-	g.dParams[0] += vec.Dot(g.dz, inPower) + vec.Dot(g.dLogDet, logs)
-	vec.Mul(g.dx, g.dz, inLog)
+	vec.Affine(g.dx, g.z, f.power, 1) // dz/dL = exp(λL)
+	g.dParams[0] += vec.Dot(g.dz, powerSlope(logs, y, g.dx, s)) + vec.Dot(g.dLogDet, logs)
+	vec.Mul(g.dx, g.dx, g.dz)
 	vec.AddAffine(g.dx, g.dLogDet, f.lambda-1, 0)
 	vec.ShiftScale(y, g.x, f.shift, 1)
 	vec.Div(g.dx, g.dx, y)

@@ -82,6 +82,7 @@ type curveKind struct {
 type column struct {
 	*settings
 	x, weights []float64
+	rough      bool // training will follow, so the start need only be near
 }
 
 func registerCurve(kind curveKind) {
@@ -155,9 +156,13 @@ func (c *curves) Column(j int) Warping {
 }
 
 func (c *curves) Initialize(ctx context.Context, x [][]float64, weights []float64) (Warping, error) {
-	learned := make([]Values, len(x))
+	return c.start(ctx, sample{x: x, weights: weights}, false)
+}
+
+func (c *curves) start(ctx context.Context, s sample, rough bool) (Warping, error) {
+	x, learned := s.x, make([]Values, len(s.x))
 	err := par.For(len(x), func(j int) (err error) {
-		learned[j], err = c.startColumn(ctx, j, x[j], weights)
+		learned[j], err = c.startColumn(ctx, j, column{x: x[j], weights: s.weights, rough: rough})
 		return inColumn(err, j)
 	})
 	if err != nil {
@@ -166,19 +171,20 @@ func (c *curves) Initialize(ctx context.Context, x [][]float64, weights []float6
 	return c.kind.load(c.spec.with(learned...))
 }
 
-func (c *curves) startColumn(ctx context.Context, j int, x, weights []float64) (Values, error) {
+func (c *curves) startColumn(ctx context.Context, j int, data column) (Values, error) {
 	spec := c.spec
 	spec.Learned = nil
 	s := newSettings((&curves{spec: spec}).columnSpec(j))
 	if unstarted := c.kind.build(s); unstarted != nil {
-		if err := unstarted.support().check(c.kind.name, x, j); err != nil {
+		if err := unstarted.support().check(c.kind.name, data.x, j); err != nil {
 			return nil, err
 		}
 	}
 	if c.kind.start == nil {
 		return s.used, nil
 	}
-	started, err := c.kind.start(ctx, column{s, x, weights})
+	data.settings = s
+	started, err := c.kind.start(ctx, data)
 	maps.Copy(s.used, started)
 	return s.used, err
 }

@@ -70,7 +70,8 @@ func maximizeHeldOut(ctx context.Context, links []Warping, s sample) (Warping, o
 	r := referee{held: held, best: Chain(links...), bestScore: math.Inf(-1), mark: math.Inf(-1)}
 	r.enough(r.best)
 	result, err := tape.minimize(ctx, optim.Settings{Memory: flowPatience, Enough: func(u []float64) bool {
-		return tape.moveTo(ctx, u) == nil && r.enough(tape.Warping())
+		_, _, err := tape.Forward(ctx, u)
+		return err == nil && r.enough(tape.Warping())
 	}})
 	if r.stalled() {
 		result.Reason = "the density of the held-out rows has stopped improving"

@@ -25,26 +25,22 @@ func (e exponent) params() []Param {
 	return []Param{scalarParam("exponent", e.lambda, Interval(0, 2), e.fixed)}
 }
 
-// powerSlopes returns, given L and a = p·L, the derivatives of expm1(p·L)/p in L
-// and in p: exp a, and L²(a·exp a − expm1 a)/a².
-func powerSlopes(logs, a []float64, s *Scratch) (inLog, inPower []float64) {
-	n := len(a)
-	inLog, inPower = s.Floats(n), s.Floats(n)
-	series, size := s.Floats(n), s.Floats(n)
-	vec.Exp(inLog, a)
-	// The closed form loses 2·log10(1/a) digits, so small a takes the series.
-	vec.ShiftScale(size, a, -1, 1)
-	vec.Fill(inPower, 1)
-	vec.AddMul(inPower, size, inLog)
-	vec.Mul(size, a, a)
-	vec.Div(inPower, inPower, size)
-	vec.Affine(series, a, 1.0/144, 1.0/30)
-	for _, c := range [...]float64{1.0 / 8, 1.0 / 3, 1.0 / 2} {
-		vec.Mul(series, series, a)
-		vec.ShiftScale(series, series, c, 1)
-	}
-	vec.Where(inPower, size, 0.02*0.02, series, inPower)
-	vec.Mul(size, logs, logs)
-	vec.Mul(inPower, inPower, size)
-	return inLog, inPower
+// powerSlope returns the derivative of v = expm1(p·L)/p in p, given L, a = p·L and
+// exp a. It is L²(1 + (a − 1)·exp a)/a².
+func powerSlope(logs, a, expA []float64, s *Scratch) []float64 {
+	slope, square := s.Floats(len(a)), s.Floats(len(a))
+	vec.ShiftScale(slope, a, -1, 1)
+	vec.Mul(slope, slope, expA)
+	vec.ShiftScale(slope, slope, 1, 1)
+	vec.Mul(square, a, a)
+	vec.Div(slope, slope, square)
+	// That loses 2·log10(1/a) digits, so small a takes the series.
+	series := s.Floats(len(a))
+	vec.Affine(series, a, 1.0/8, 1.0/3)
+	vec.Mul(series, series, a)
+	vec.ShiftScale(series, series, 0.5, 1)
+	vec.Where(slope, square, 1e-3*1e-3, series, slope)
+	vec.Mul(square, logs, logs)
+	vec.Mul(slope, slope, square)
+	return slope
 }

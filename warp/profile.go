@@ -16,6 +16,9 @@ func (c column) profile(ctx context.Context, params []string, guesses ...Values)
 	if err := checkSpread(s.x); err != nil {
 		return nil, err
 	}
+	if c.rough && !c.stated("fixed") {
+		s = s.thinned()
+	}
 	spec, kept := c.searchSpec(params)
 	var best []Warping
 	var failure error
@@ -48,6 +51,24 @@ func (c column) profile(ctx context.Context, params []string, guesses ...Values)
 		return nil, err
 	}
 	return Links(w)[0].Spec().Learned[0], nil
+}
+
+// thinned returns a few thousand rows, which place an exponent to a hundredth or
+// so. They are taken by the golden ratio, which no period in a table matches.
+func (s sample) thinned() sample {
+	const enough = 4096
+	if len(s.weights) < 2*enough {
+		return s
+	}
+	rows := make([]int32, enough)
+	for i := range rows {
+		_, place := math.Modf(float64(i) * math.Phi)
+		rows[i] = int32(place * float64(len(s.weights)))
+	}
+	if part := s.subset(rows); checkSpread(part.x) == nil {
+		return part
+	}
+	return s
 }
 
 // searchSpec returns the column's spec with only the kept parameters frozen.

@@ -31,7 +31,8 @@ type Tape struct {
 	heldZ      [][]float64
 	heldLogDet float64
 	steps      []*step
-	u          []float64
+	u          []float64 // where the steps stand, or nil if at no point of the box
+	logTerms   float64   // at u
 }
 
 // A step is one link of a tape, with what it saw last.
@@ -73,14 +74,26 @@ func newTape(links []Warping, x [][]float64, weights []float64) (*Tape, error) {
 		if err != nil {
 			return nil, blame(err, links, k)
 		}
+		t.logTerms += logDet
 		if k < len(t.held) {
-			t.heldZ, t.heldLogDet = st.z, t.heldLogDet+logDet
+			t.heldZ, t.heldLogDet = st.z, t.logTerms
 		} else {
 			t.add(st)
 		}
 		x = st.z
 	}
+	if !slices.ContainsFunc(t.steps, (*step).isOffStart) {
+		t.u = slices.Clone(t.Start) // this pass serves as the first Forward
+	}
 	return t, nil
+}
+
+// isOffStart reports whether Forward at the start would give other than the link
+// does now, because its domain moves it or it has a prior.
+func (st *step) isOffStart() bool {
+	c := st.coordinates
+	return c != nil && (!slices.Equal(c.values(c.Start), paramValues(c.params)) ||
+		slices.ContainsFunc(c.params, func(p Param) bool { return p.Prior != nil }))
 }
 
 // firstTrainable returns the number of leading links that training leaves alone.
@@ -121,8 +134,14 @@ func (t *Tape) add(st *step) {
 // until the next call, and the weighted sum of the log-determinants plus the
 // parameters' log prior. That sum is -Inf if the chain cannot take the data at u.
 func (t *Tape) Forward(ctx context.Context, u []float64) (z [][]float64, logTerms float64, err error) {
-	t.u = append(t.u[:0], u...)
-	z, logTerms = t.heldZ, t.heldLogDet
+	z = t.heldZ
+	if len(t.steps) > 0 {
+		z = t.steps[len(t.steps)-1].z
+	}
+	if t.u != nil && slices.Equal(u, t.u) {
+		return z, t.logTerms, ctx.Err()
+	}
+	t.u, logTerms = nil, t.heldLogDet
 	for _, st := range t.steps {
 		if st.follower != nil {
 			st.link = st.follower.at(st.x, t.weights)
@@ -133,16 +152,20 @@ func (t *Tape) Forward(ctx context.Context, u []float64) (z [][]float64, logTerm
 		}
 		logDet, err := st.forward(ctx, t.weights)
 		if err != nil {
-			return t.steps[len(t.steps)-1].z, math.Inf(-1), ctx.Err()
+			return z, math.Inf(-1), ctx.Err()
 		}
-		z, logTerms = st.z, logTerms+logDet
+		logTerms += logDet
 	}
+	t.u, t.logTerms = append([]float64{}, u...), logTerms
 	return z, logTerms, nil
 }
 
 // Pullback writes the gradient in u of f(z) + logTerms at the last Forward,
 // given dz = ∂f/∂z.
 func (t *Tape) Pullback(ctx context.Context, grad []float64, dz [][]float64) error {
+	if t.u == nil && len(t.Start) > 0 {
+		return errors.New("a tape's Pullback must follow a Forward that succeeded")
+	}
 	for _, st := range slices.Backward(t.steps) {
 		dParams, err := st.pullback(ctx, dz, t.weights)
 		if err != nil {

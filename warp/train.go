@@ -114,11 +114,17 @@ func splitAtRigid(links []Warping) []Warping {
 
 // trainStage trains links together. Only the last stage keeps a closing z-score.
 func (t *trainer) trainStage(ctx context.Context, w Warping, s sample, last bool) (Warping, error) {
-	w, err := w.Initialize(ctx, s.x, s.weights)
+	links := Links(w)
+	w, err := inTurn(ctx, links, s.x, func(k int, x [][]float64) (Warping, error) {
+		if c, ok := links[k].(*curves); ok {
+			return c.start(ctx, sample{x: x, weights: s.weights}, true)
+		}
+		return links[k].Initialize(ctx, x, s.weights)
+	})
 	if err != nil {
 		return nil, err
 	}
-	links := Links(w)
+	links = Links(w)
 	written := len(links)
 	if !slices.ContainsFunc(links[firstTrainable(links):], hasTrainableShape) {
 		return w, nil
@@ -193,15 +199,8 @@ func (t *Tape) minimize(ctx context.Context, settings optim.Settings) (optim.Res
 	if err != nil {
 		return result, err
 	}
-	return result, t.moveTo(ctx, result.X)
-}
-
-// moveTo is Forward, unless the tape is at u already.
-func (t *Tape) moveTo(ctx context.Context, u []float64) (err error) {
-	if !slices.Equal(u, t.u) {
-		_, _, err = t.Forward(ctx, u)
-	}
-	return err
+	_, _, err = t.Forward(ctx, result.X)
+	return result, err
 }
 
 // gaussianLoss returns the objective of [Train], negated, per row and less a
