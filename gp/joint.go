@@ -28,8 +28,9 @@ type joint struct {
 	u       []float64  // where the tape stands
 	fields  []*field
 
-	settled bool    // whether the turns came to rest
-	logDet  float64 // of the warping, summed over the rows
+	iterations int     // of the warping, over all turns
+	settled    bool    // whether the turns came to rest
+	logDet     float64 // of the warping, summed over the rows
 }
 
 // startWarping returns the latent columns that the fit starts from.
@@ -67,12 +68,12 @@ func (j *joint) eachField(do func(k int, f *field) error) error {
 }
 
 func (j *joint) fit(ctx context.Context) error {
-	const maxTurns = 12
+	const maxTurns, maxIterations = 12, 400
 	if err := j.eachField(func(_ int, f *field) error { return f.fit(ctx) }); err != nil {
 		return err
 	}
 	j.settled = j.tape == nil
-	for turn := 0; turn < maxTurns && j.tape != nil; turn++ {
+	for turn := 0; j.tape != nil && turn < maxTurns && j.iterations < maxIterations; turn++ {
 		gain, err := j.trainWarping(ctx)
 		if err != nil {
 			return err
@@ -96,27 +97,23 @@ func (j *joint) trainWarping(ctx context.Context) (gain float64, err error) {
 	if err != nil {
 		return 0, err
 	}
-	before, err := loss.eval(ctx, j.u, nil)
-	if err != nil {
-		return 0, err
-	}
 	n := float64(j.Len())
 	result, err := optim.Minimize(ctx, optim.Problem{
 		Eval:  func(u, grad []float64) (float64, error) { return loss.eval(ctx, u, grad) },
 		Lower: j.tape.Lower, Upper: j.tape.Upper,
-	}, j.u, optim.Settings{MaxIterations: 100, GradientTolerance: 0.02 / n, ValueTolerance: j.fields[0].tolerance() / 5 / n / max(1, math.Abs(before))})
+	}, j.u, optim.Settings{MaxIterations: 100, GradientTolerance: 0.02 / n, ValueTolerance: j.fields[0].tolerance() / 5 / n})
 	if err != nil {
 		return 0, err
 	}
 	if _, err := loss.eval(ctx, result.X, nil); err != nil {
 		return 0, err
 	}
-	j.u, j.warping = result.X, j.tape.Warping()
+	j.u, j.warping, j.iterations = result.X, j.tape.Warping(), j.iterations+result.Iterations
 	for k, f := range j.fields {
 		f.setValues(loss.z[k])
 		f.adopt(loss.profiles[k])
 	}
-	return n * (before - result.F), nil
+	return -n * result.F, nil
 }
 
 // A loss is the negative log-likelihood per row, as a function of the warping.
@@ -125,8 +122,8 @@ type loss struct {
 	factors  []*factor
 	z, dz    [][]float64
 	profiles []profile
-	// offset makes the first value 0, so that the data's unit does not decide
-	// when the optimizer stops.
+	// offset makes the first value 0, so that later ones are gains, whatever the
+	// data's unit.
 	offset  float64
 	started bool
 }

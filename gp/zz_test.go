@@ -6,6 +6,7 @@ import (
 	"math"
 	"os"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -151,5 +152,28 @@ func TestCV(t *testing.T) {
 				fmt.Printf("%s %s %v crps %.5g rmse %.5g cover %.3f n %v %v\n", name, cs, cfg, math.Exp(g), math.Exp(r), c, cnt[0], time.Since(t0).Round(time.Millisecond))
 			}
 		}
+	}
+}
+func cpu() float64 {
+	var r syscall.Rusage
+	syscall.Getrusage(0, &r)
+	return float64(r.Utime.Nano()+r.Stime.Nano()) / 1e9
+}
+func TestTime(t *testing.T) {
+	if os.Getenv("D") == "" {
+		t.Skip()
+	}
+	name := os.Getenv("D")
+	s := load(t, name)
+	ax := map[string][]string{"heaton": {"x", "y"}, "walker": {"X", "Y"}}[name]
+	targets := shared.Columns(t, shared.Path(t, "data/"+name+"_test.csv"), ax...)
+	for _, cs := range strings.Split(os.Getenv("C"), ";") {
+		c0, t0 := cpu(), time.Now()
+		m := fit(t, s, options("boxcox", cs))
+		c1, t1 := cpu(), time.Now()
+		predict(t, m, targets, Query{Quantiles: []float64{.1, .5, .9}})
+		var r syscall.Rusage
+		syscall.Getrusage(0, &r)
+		fmt.Println(name, cs, "fit cpu", c1-c0, t1.Sub(t0), "predict cpu", cpu()-c1, time.Since(t1), "MB", r.Maxrss/1024)
 	}
 }
