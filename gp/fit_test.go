@@ -10,6 +10,9 @@ import (
 	"strings"
 	"testing"
 
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/anamorph/anamorph/decluster"
 	"github.com/anamorph/anamorph/warp"
 )
 
@@ -80,15 +83,30 @@ func exponent(m *Model) float64 {
 // With a long range the histogram says little about the exponent, and the
 // differences between neighbours a lot.
 func TestRecoversTheWarpingThatTheHistogramHides(t *testing.T) {
-	coords := scatter(random(1), 600, 2)
-	z := simulate(random(4), covariance("matern32(sill=2, range=120) + noise(0.002) + mean(3)"), coords)
-	s := Samples{Coords: coords, Values: [][]float64{mapped(z, func(v float64) float64 { return math.Pow(1+0.4*v, 1/0.4) })}}
-	o := options("boxcox", "matern32")
-	within(t, "trained exponent", exponent(fit(t, s, o)), 0.4, 0.1)
-	o.NoTrain = true
-	if start := exponent(fit(t, s, o)); math.Abs(start-0.4) < 0.2 {
-		t.Errorf("the start is already %g, so this shows nothing", start)
+	const draws = 6
+	var trained, started float64
+	for seed := range uint64(draws) {
+		coords := scatter(random(seed), 300, 2)
+		z := simulate(random(draws+seed), covariance("matern32(sill=2, range=120) + noise(0.002) + mean(3)"), coords)
+		s := Samples{Coords: coords, Values: [][]float64{mapped(z, func(v float64) float64 { return math.Pow(1+0.4*v, 1/0.4) })}}
+		o := options("boxcox", "matern32")
+		trained += math.Abs(exponent(fit(t, s, o))-0.4) / draws
+		o.NoTrain = true
+		started += math.Abs(exponent(fit(t, s, o))-0.4) / draws
 	}
+	if trained > 0.1 || trained > started/2 {
+		t.Errorf("the exponent is off by %g after training, and by %g at the start", trained, started)
+	}
+}
+
+func TestWeightsSetTheWarpingsStart(t *testing.T) {
+	s := walkerLake(t)
+	centre := func() float64 {
+		return must(warp.Backward(fit(t, s, options("zscore", "")).Warping(), newTable(1, 1)))[0][0]
+	}
+	within(t, "declustered mean", centre(), stat.Mean(s.Values[0], must(decluster.Weights(t.Context(), s.Coords, decluster.Options{}))), 1e-9)
+	s.Weights = slices.Repeat([]float64{2}, s.Len())
+	within(t, "mean with equal weights", centre(), stat.Mean(s.Values[0], nil), 1e-9)
 }
 
 func TestStatedParametersStay(t *testing.T) {
