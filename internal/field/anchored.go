@@ -46,8 +46,8 @@ func (a *anchored) velocity(w *workspace, v, x, mix []float64, n int) {
 	a.combine(w, v, x, mix, a.at(w, x, n), n)
 }
 
-func (a *anchored) combine(w *workspace, v, x, mix []float64, at bumps, n int) {
-	vec.Combine(v, vec.Dense(mix, len(v)/n, a.count), at.k, n)
+func (a *anchored) combine(w *workspace, v, x, mix, k []float64, n int) {
+	vec.Combine(v, vec.Dense(mix, len(v)/n, a.count), k, n)
 	if len(v) == a.dim*n {
 		return
 	}
@@ -60,8 +60,8 @@ func (a *anchored) combine(w *workspace, v, x, mix []float64, at bumps, n int) {
 }
 
 func (a *anchored) pullback(w *workspace, dx, dMix, dv, x, mix []float64, n int) {
-	at, v := a.at(w, x, n), w.take(len(dv))
-	a.combine(w, v, x, mix, at, n)
+	k, v := a.at(w, x, n), w.take(len(dv))
+	a.combine(w, v, x, mix, k, n)
 	dDivergence := column(dv, a.dim, n)
 	w.dRange -= 2 / a.reach * vec.Dot(dDivergence, column(v, a.dim, n))
 
@@ -73,10 +73,10 @@ func (a *anchored) pullback(w *workspace, dx, dMix, dv, x, mix []float64, n int)
 		vec.AddMul(column(dSums, c, n), dDot, column(x, c, n))
 		vec.Mul(column(dx, c, n), dDot, column(v, c, n))
 	}
-	vec.AddDots(dMix, dSums, at.k, n)
-	dk := w.take(len(at.k))
+	vec.AddDots(dMix, dSums, k, n)
+	dk := w.take(len(k))
 	vec.Combine(dk, vec.Dense(mix, a.dim+1, a.count).T(), dSums, n)
-	a.basis.pullback(w, dx, dk, at, n)
+	a.basis.pullback(w, dx, dk, k, x, n)
 }
 
 func (a *anchored) pullWeights(w *workspace, dWeights []float64) {

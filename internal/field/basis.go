@@ -23,7 +23,9 @@ type basis struct {
 	count, dim int
 	reach      float64 // the range
 	gamma      float64
-	exponent   vec.Matrix // maps the features (x, |x|², 1) to −γ|x − a|²
+	exponent   vec.Matrix // maps (x, |x|², 1) to −γ|x − a|²
+	binary     vec.Matrix // the same over ln 2
+	bells      *vec.Bells // unless nil, a quicker way to the kernel at evenly spaced anchors
 	whiten     []float64  // L⁻¹
 	dWhiten    []float64  // its derivative in the range
 }
@@ -38,6 +40,7 @@ func newBasis(anchors []float64, dim int, reach float64) (*basis, error) {
 		exponent = append(exponent, -b.gamma, -b.gamma*vec.Dot(b.anchor(m), b.anchor(m)))
 	}
 	b.exponent = vec.Dense(exponent, b.count, dim+2)
+	b.binary = vec.Dense(floats.ScaleTo(make([]float64, len(exponent)), math.Log2E, exponent), b.count, dim+2)
 	return b, b.factor()
 }
 
@@ -84,37 +87,44 @@ func product(rows, square []float64, n int) []float64 {
 	return out
 }
 
-// bumps holds the kernel at n points, one column for each anchor.
-type bumps struct{ k, features []float64 }
-
-func (b *basis) at(w *workspace, x []float64, n int) bumps {
-	features := w.take((b.dim + 2) * n)
-	copy(features, x[:b.dim*n])
-	squares, ones := column(features, b.dim, n), column(features, b.dim+1, n)
+// lift returns the panel (x, |x|², 1).
+func (b *basis) lift(w *workspace, x []float64, n int) []float64 {
+	lifted := w.take((b.dim + 2) * n)
+	copy(lifted, x[:b.dim*n])
+	squares := column(lifted, b.dim, n)
 	vec.Mul(squares, x[:n], x[:n])
 	for c := 1; c < b.dim; c++ {
 		vec.AddMul(squares, column(x, c, n), column(x, c, n))
 	}
-	vec.Fill(ones, 1)
+	vec.Fill(column(lifted, b.dim+1, n), 1)
+	return lifted
+}
+
+// at returns the kernel at n points, with a column for each anchor.
+func (b *basis) at(w *workspace, x []float64, n int) []float64 {
 	k := w.take(b.count * n)
-	vec.Combine(k, b.exponent, features, n)
-	vec.Exp(k, k)
-	return bumps{k, features}
+	if b.bells != nil {
+		b.bells.At(k, x)
+	} else {
+		vec.CombineExp2(k, b.binary, b.lift(w, x, n), n)
+	}
+	return k
 }
 
 // pullback adds to dx, and to the gradient of the range, what the gradient dk of
-// the kernel's values implies. It overwrites dk.
-func (b *basis) pullback(w *workspace, dx, dk []float64, at bumps, n int) {
-	vec.Mul(dk, dk, at.k)
-	d := w.take(len(at.features))
+// the kernel's values k at x implies. It overwrites dk.
+func (b *basis) pullback(w *workspace, dx, dk, k, x []float64, n int) {
+	vec.Mul(dk, dk, k)
+	lifted := b.lift(w, x, n)
+	d := w.take(len(lifted))
 	vec.Combine(d, b.exponent.T(), dk, n)
-	w.dRange -= 2 / b.reach * vec.Dot(d, at.features)
+	w.dRange -= 2 / b.reach * vec.Dot(d, lifted)
 	dSquares := column(d, b.dim, n)
 	vec.Affine(dSquares, dSquares, 2, 0)
 	for c := range b.dim {
-		vec.AddMul(column(d, c, n), column(at.features, c, n), dSquares)
+		vec.AddMul(column(d, c, n), column(x, c, n), dSquares)
 	}
-	vec.Add(dx[:b.dim*n], dx[:b.dim*n], d[:b.dim*n])
+	vec.Add(dx, dx, d[:len(dx)])
 }
 
 // whitenedAt returns φ = L⁻¹k(t) of a one-dimensional basis at a single point,

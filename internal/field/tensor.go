@@ -1,6 +1,8 @@
 package field
 
 import (
+	"math"
+
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/anamorph/anamorph/internal/vec"
@@ -38,6 +40,9 @@ func Tensor(l Lattice, params []float64) (*Field, error) {
 	space, time, err := newBases(regular(l.Grid, -Box, Box), 1, l.Knots, params)
 	if err != nil {
 		return nil, err
+	}
+	if bells, ok := vec.NewBells(l.Grid, -Box, 2*Box/float64(l.Grid-1), space.gamma*math.Log2E); ok {
+		space.bells = &bells
 	}
 	t := &tensor{basis: space, Lattice: l, Factors: l.Split(params[firstWeight:])}
 	t.settleCurves()
@@ -107,7 +112,7 @@ func (t *tensor) settleCurves() {
 // A link is one axis of the running products. Each of its panels has a column
 // for every rank.
 type link struct {
-	at         bumps
+	x, k       []float64 // the coordinates, and the kernel there
 	f, h, tilt []float64 // tilt is already multiplied by x
 	p, q       []float64 // over the earlier axes: Π f, and Σ_d h_d Π_{others} f
 }
@@ -124,8 +129,8 @@ func (t *tensor) link(w *workspace, x []float64, d int) link {
 	n, size := len(x), t.Rank*len(x)
 	sums, tilts := t.axis(t.axes, d)
 	fh := w.take(2 * size)
-	l := link{at: t.at(w, x, n), f: fh[:size], h: fh[size:], tilt: w.take(size)}
-	vec.Combine(fh, vec.Dense(sums, 2*t.Rank, t.Grid), l.at.k, n)
+	l := link{x: x, k: t.at(w, x, n), f: fh[:size], h: fh[size:], tilt: w.take(size)}
+	vec.Combine(fh, vec.Dense(sums, 2*t.Rank, t.Grid), l.k, n)
 	vec.Combine(l.tilt, vec.Row(tilts).T(), x, n)
 	vec.AddMul(l.h, l.tilt, l.f)
 	return l
@@ -140,7 +145,7 @@ func (t *tensor) velocity(w *workspace, v, x, mix []float64, n int) {
 		} else {
 			sums, _ := t.axis(t.axes, d)
 			f := w.take(len(p))
-			vec.Combine(f, vec.Dense(sums, t.Rank, t.Grid), t.at(w, column(x, d, n), n).k, n)
+			vec.Combine(f, vec.Dense(sums, t.Rank, t.Grid), t.at(w, column(x, d, n), n), n)
 			vec.Mul(p, p, f)
 		}
 		w.rewind(used)
@@ -196,12 +201,12 @@ func (t *tensor) pullLink(w *workspace, dx, dp, dq []float64, d int) {
 
 	sums, tilts := t.axis(t.axes, d)
 	dSums, dTilts := t.axis(w.dOwn, d)
-	vec.AddDots(dSums, dfh, l.at.k, n)
-	vec.AddDots(dTilts, l.at.features[:n], dTilt, n)
+	vec.AddDots(dSums, dfh, l.k, n)
+	vec.AddDots(dTilts, l.x, dTilt, n)
 	vec.Combine(dx, vec.Row(tilts), dTilt, n)
-	dk := w.take(len(l.at.k))
+	dk := w.take(len(l.k))
 	vec.Combine(dk, vec.Dense(sums, 2*t.Rank, t.Grid).T(), dfh, n)
-	t.basis.pullback(w, dx, dk, l.at, n)
+	t.basis.pullback(w, dx, dk, l.k, l.x, n)
 }
 
 func (t *tensor) pullWeights(w *workspace, dWeights []float64) {

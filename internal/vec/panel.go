@@ -1,5 +1,7 @@
 package vec
 
+import "math"
+
 // A panel is a run of columns of n values each, one after another. The kernels
 // here multiply panels by small matrices. Their outputs must not overlap an input.
 
@@ -39,6 +41,49 @@ func combineGo(dst, a, x []float64, rows, cols, rowStep, colStep, n int) {
 			for k, v := range x[j*n:][:n] {
 				to[k] += weight * v
 			}
+		}
+	}
+}
+
+// CombineExp2 is [Combine] followed by 2ˣ, for sums below 1023. It gives up the last
+// two digits for speed, and may flush results below 2⁻¹⁰²² to zero.
+func CombineExp2(dst []float64, a Matrix, x []float64, n int) {
+	combineExp2(dst[:a.rows*n], a.data, x[:a.cols*n], a.rows, a.cols, a.rowStep, a.colStep, n)
+}
+
+func combineExp2Go(dst, a, x []float64, rows, cols, rowStep, colStep, n int) {
+	combineGo(dst, a, x, rows, cols, rowStep, colStep, n)
+	for i, v := range dst {
+		dst[i] = math.Exp(v * math.Ln2)
+	}
+}
+
+// Bells is a row of Gaussian curves 2^(−rate·(x − node)²) at evenly spaced nodes.
+// The ratios of neighbours form a geometric series, so all take two exponentials.
+type Bells struct {
+	count                    int
+	first, step, rate, decay float64
+}
+
+// NewBells returns the curves at the nodes first, first + step, and so on. It fails
+// if they are so narrow that the first one underflows where the last still counts.
+func NewBells(count int, first, step, rate float64) (b Bells, ok bool) {
+	span := float64(count-1) * step
+	return Bells{count, first, step, rate, math.Exp2(-2 * rate * step * step)}, math.Sqrt(rate)*span < 24
+}
+
+// At sets the panel dst to the curves at x, to about 12 digits. Values under 2⁻⁶⁰ may come as 0.
+func (b *Bells) At(dst, x []float64) {
+	bells(dst[:b.count*len(x)], x, b.count, b.first, b.step, b.rate, b.decay)
+}
+
+func bellsGo(dst, x []float64, count int, first, step, rate, decay float64) {
+	for i, v := range x {
+		v -= first
+		bell, ratio := math.Exp2(-rate*v*v), math.Exp2(min(rate*step*(2*v-step), 1022))
+		for g := range count {
+			dst[g*len(x)+i] = bell
+			bell, ratio = bell*ratio, ratio*decay
 		}
 	}
 }

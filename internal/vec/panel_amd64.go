@@ -22,6 +22,40 @@ func combine(dst, a, x []float64, rows, cols, rowStep, colStep, n int) {
 }
 
 //go:noescape
+func combineExp2AVX2(dst, a, x []float64, rows, cols, rowStep, colStep, n int)
+
+//go:noescape
+func combineExp2AVX512(dst, a, x []float64, rows, cols, rowStep, colStep, n int)
+
+func combineExp2(dst, a, x []float64, rows, cols, rowStep, colStep, n int) {
+	switch current {
+	case AVX512:
+		combineExp2AVX512(dst, a, x, rows, cols, rowStep, colStep, n)
+	case AVX2:
+		combineExp2AVX2(dst, a, x, rows, cols, rowStep, colStep, n)
+	default:
+		combineExp2Go(dst, a, x, rows, cols, rowStep, colStep, n)
+	}
+}
+
+//go:noescape
+func bellsAVX2(dst, x []float64, count int, first, step, rate, decay float64)
+
+//go:noescape
+func bellsAVX512(dst, x []float64, count int, first, step, rate, decay float64)
+
+func bells(dst, x []float64, count int, first, step, rate, decay float64) {
+	switch current {
+	case AVX512:
+		bellsAVX512(dst, x, count, first, step, rate, decay)
+	case AVX2:
+		bellsAVX2(dst, x, count, first, step, rate, decay)
+	default:
+		bellsGo(dst, x, count, first, step, rate, decay)
+	}
+}
+
+//go:noescape
 func addDotsAVX2(dst, x, y []float64, rows, cols, n int)
 
 //go:noescape

@@ -8,6 +8,14 @@ func combine(dst, a, x []float64, rows, cols, rowStep, colStep, n int) {
 	combineGo(dst, a, x, rows, cols, rowStep, colStep, n)
 }
 
+func combineExp2(dst, a, x []float64, rows, cols, rowStep, colStep, n int) {
+	combineExp2Go(dst, a, x, rows, cols, rowStep, colStep, n)
+}
+
+func bells(dst, x []float64, count int, first, step, rate, decay float64) {
+	bellsGo(dst, x, count, first, step, rate, decay)
+}
+
 func addDots(dst, x, y []float64, rows, cols, n int) {
 	addDotsGo(dst, x, y, rows, cols, n)
 }

@@ -30,7 +30,43 @@ func TestPanelsMatchDenseProducts(t *testing.T) {
 	}
 }
 
-// checkPanels tries a·x, aᵀ·y and a + y·xᵀ.
+func TestCombineExp2FadesToZero(t *testing.T) {
+	for _, path := range Paths() {
+		restore := Use(path)
+		x, got := []float64{-1000, -1100, -1e15, math.Inf(-1), math.NaN()}, make([]float64, 5)
+		CombineExp2(got, Row([]float64{1}), x, len(x))
+		if math.Abs(got[0]*0x1p1000-1) > 1e-12 || !floats.Same(got[1:], []float64{0, 0, 0, math.NaN()}) {
+			t.Errorf("%s: 2 to the powers %v is %v", path, x, got)
+		}
+		restore()
+	}
+}
+
+func TestBellsMatchTheirFormula(t *testing.T) {
+	x := append(floats.Span(make([]float64, 101), -20, 20), -1e6, 1e6)
+	for _, path := range Paths() {
+		restore := Use(path)
+		for _, count := range []int{2, 13} {
+			for _, rate := range []float64{0.01, 0.5, 5.7} {
+				step, got := 10/float64(count-1), make([]float64, count*len(x))
+				b, ok := NewBells(count, -5, step, rate)
+				b.At(got, x)
+				for k, v := range got {
+					d := x[k%len(x)] + 5 - step*float64(k/len(x))
+					if want := math.Exp2(-rate * d * d); !ok || !(math.Abs(v-want) <= 1e-12*want+0x1p-60) {
+						t.Fatalf("%s, %d bells of rate %g: got %g at distance %g, want %g", path, count, rate, v, d, want)
+					}
+				}
+			}
+		}
+		restore()
+	}
+	if _, ok := NewBells(13, -5, 10.0/12, 6); ok {
+		t.Error("bells that underflow were accepted")
+	}
+}
+
+// checkPanels tries a·x, 2 to that power, aᵀ·y and a + y·xᵀ.
 func checkPanels(t *testing.T, a, x, y *mat.Dense) {
 	t.Helper()
 	rows, cols := a.Dims()
@@ -44,13 +80,15 @@ func checkPanels(t *testing.T, a, x, y *mat.Dense) {
 			t.Fatalf("%s, %d × %d matrix, columns of %d: got %v, want %v", name, rows, cols, n, got, data(want))
 		}
 	}
-	var product, transposed, dots mat.Dense
+	var product, power, transposed, dots mat.Dense
 	product.Mul(a, x)
+	power.Apply(func(_, _ int, v float64) float64 { return math.Exp2(v) }, &product)
 	transposed.Mul(a.T(), y)
 	dots.Mul(y, x.T())
 	dots.Add(&dots, a)
 	view := Dense(data(a), rows, cols)
 	compare("Combine", &product, y, func(dst []float64) { Combine(dst, view, data(x), n) })
+	compare("CombineExp2", &power, y, func(dst []float64) { CombineExp2(dst, view, data(x), n) })
 	compare("Combine transposed", &transposed, x, func(dst []float64) { Combine(dst, view.T(), data(y), n) })
 	compare("AddDots", &dots, a, func(dst []float64) { AddDots(dst, data(y), data(x), n) })
 }

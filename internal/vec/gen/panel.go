@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/mmcloughlin/avo/operand"
 
@@ -11,7 +12,10 @@ import (
 func init() { families["panel"] = panel }
 
 func panel() {
-	simd.Kernel("combine", "(dst, a, x []float64, rows, cols, rowStep, colStep, n int)", combine)
+	const combining = "(dst, a, x []float64, rows, cols, rowStep, colStep, n int)"
+	simd.Kernel("combine", combining, func() { combine(store) })
+	simd.Kernel("combineExp2", combining, func() { combine(storeExp2) })
+	simd.Kernel("bells", "(dst, x []float64, count int, first, step, rate, decay float64)", bells)
 	simd.Kernel("addDots", "(dst, x, y []float64, rows, cols, n int)", addDots)
 }
 
@@ -51,7 +55,7 @@ func strided(sums []simd.Var, p simd.Pointer, step simd.Int, visit func(simd.Var
 }
 
 // combine takes a block of the matrix's rows at a time: they share each load from x.
-func combine() {
+func combine(finish func(sums []simd.Var, dst simd.Pointer, n simd.Int)) {
 	dst, a := simd.Slice("dst"), simd.Slice("a")
 	n, rowStep, colStep := simd.IntArg("n"), simd.IntArg("rowStep"), simd.IntArg("colStep")
 	simd.Ways(8 / simd.Lanes)
@@ -64,10 +68,82 @@ func combine() {
 				a.Advance(colStep)
 				x.Advance(n)
 			})
-			strided(sums, dst, n, func(sum simd.Var, dst simd.Pointer) { dst.Store(sum.V) })
+			finish(sums, dst, n)
 		})
 		a.Advance(rowStep.Times(size))
 		dst.Advance(n.Times(size))
+	})
+}
+
+// store is the plain end of combine.
+func store(sums []simd.Var, dst simd.Pointer, n simd.Int) {
+	strided(sums, dst, n, func(sum simd.Var, dst simd.Pointer) { dst.Store(sum.V) })
+}
+
+// storeExp2 parks the powers of two in dst, which frees the registers to run two
+// sums' polynomials side by side.
+func storeExp2(sums []simd.Var, dst simd.Pointer, n simd.Int) {
+	strided(sums, dst, n, func(sum simd.Var, dst simd.Pointer) {
+		power, rest := splitExp2(sum.V)
+		dst.Store(power)
+		sum.Set(rest)
+	})
+	for pair := range slices.Chunk(sums, 2) {
+		exp2Near0(pair)
+	}
+	strided(sums, dst, n, func(sum simd.Var, dst simd.Pointer) { dst.Store(sum.Mul(dst.Load())) })
+}
+
+// splitExp2 writes 2ˣ as power·2^rest with |rest| ≤ ½, for x ≤ 1023. The power 2⁻¹⁰²³
+// has no bits set, which flushes the smallest results to 0.
+func splitExp2(x simd.V) (power, rest simd.V) {
+	rounder := simd.Const(0x1.8p52 + 1023)
+	x = x.AtLeast(simd.Const(-1023))
+	rounded := x.Add(rounder)
+	rest = x.Sub(rounded.Sub(rounder))
+	return rounded.ShiftLeft(52), rest
+}
+
+// exp2Series is 2ˣ, interpolated at Chebyshev nodes on |x| ≤ ½.
+var exp2Series = []float64{
+	1.0000000000000135, 0.6931471805599462, 0.2402265069564034, 0.05550410866465167, 0.009618129193934313,
+	0.0013333558200794592, 0.0001540343375125101, 1.5252672924850737e-05, 1.325964524488711e-06, 1.0205905413765595e-07,
+}
+
+// exp2Near0 sets each x to exp2Series at x, taking Horner's steps for all in turn.
+func exp2Near0(xs []simd.Var) {
+	last := len(exp2Series) - 1
+	values := slices.Repeat([]simd.V{simd.Const(exp2Series[last])}, len(xs))
+	for _, c := range slices.Backward(exp2Series[:last]) {
+		held := simd.Const(c).Held()
+		for i, x := range xs {
+			values[i] = values[i].MulAdd(x.V, held)
+		}
+	}
+	for i, x := range xs {
+		x.Set(values[i])
+	}
+}
+
+func bells() {
+	dst, x, n := simd.Slice("dst"), simd.Slice("x"), simd.Len("x")
+	simd.Ways(8 / simd.Lanes)
+	simd.Each(n, func() {
+		v := x.Load().Sub(simd.Scalar("first"))
+		rate, step := simd.Scalar("rate"), simd.Scalar("step")
+		bellPower, bellRest := splitExp2(v.Mul(v).Mul(rate).Neg())
+		ratioPower, ratioRest := splitExp2(v.Add(v).Sub(step).Mul(step).Mul(rate).AtMost(simd.Const(1022)))
+		bell, ratio := simd.NewVar(bellRest), simd.NewVar(ratioRest)
+		exp2Near0([]simd.Var{bell, ratio})
+		bell.Set(bell.Mul(bellPower))
+		ratio.Set(ratio.Mul(ratioPower))
+		column, decay := dst.Copy(), simd.Scalar("decay").Held()
+		simd.Repeat(simd.IntArg("count"), func(simd.Int) {
+			column.Store(bell.V)
+			bell.Set(bell.Mul(ratio.V))
+			ratio.Set(ratio.Mul(decay))
+			column.Advance(n)
+		})
 	})
 }
 
