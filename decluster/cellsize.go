@@ -6,14 +6,13 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/anamorph/anamorph/internal/near"
 )
 
 const (
 	probes = 1024
-	// spacingPerGap is the spacing of a square grid over the median distance from
-	// a place to the grid's nearest node: √(2π).
-	spacingPerGap = 2.5066
 	// maxSteps ends the searches for samples that all lie at a few places.
 	maxSteps = 30
 )
@@ -54,7 +53,7 @@ func (s sites) spacing(ctx context.Context) ([]float64, error) {
 	tree := g.tree()
 	for range maxSteps {
 		previous := size
-		if size = min(size, spacingPerGap*g.medianGap(tree)); size > 0.9*previous || ctx.Err() != nil {
+		if size = min(size, s.spacingPerGap()*g.medianGap(tree)); size > 0.9*previous || ctx.Err() != nil {
 			break
 		}
 		g.cover(1.5 * size)
@@ -64,6 +63,15 @@ func (s sites) spacing(ctx context.Context) ([]float64, error) {
 		cell[a] *= size
 	}
 	return cell, ctx.Err()
+}
+
+// spacingPerGap is the spacing of a grid over the median distance from a place
+// to its nearest node: 4 on a line, and √(2π) in a plane or among drill holes.
+func (s sites) spacingPerGap() float64 {
+	if floats.Count(func(extent float64) bool { return extent > 0 }, s.extent) == 1 {
+		return 4
+	}
+	return math.Sqrt(2 * math.Pi)
 }
 
 // aspect returns the proportions of a cell.

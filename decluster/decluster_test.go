@@ -153,10 +153,10 @@ func TestCellSizeIsTheSparseSpacing(t *testing.T) {
 		"grid": campaign(0), "infill": campaign(400), "mostly infill": campaign(8000),
 		"remote sample": remote, "twins": twins, "two fields": fields,
 		"drill holes": drill(campaign(100), func(int) int { return 60 }),
-		"line":        {campaign(400)[0]},
+		"line":        {slices.Concat(floats.Span(make([]float64, 101), 0, 1000), campaign(400)[0][400:])},
 	} {
 		cell, err := decluster.CellSize(t.Context(), coords)
-		if err != nil || cell[0] < 4.5 || cell[0] > 12 || len(coords) > 1 && cell[0] < 8 {
+		if err != nil || cell[0] < 7.5 || cell[0] > 12 {
 			t.Errorf("%s: cell %v, %v; want about 10", name, cell, err)
 		}
 	}

@@ -1,0 +1,115 @@
+// Package cli is the anamorph command: flags, model files, messages and exit
+// codes. Each command has a file with its name. The mathematics is elsewhere.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+)
+
+const (
+	exitBadInput    = 1
+	exitBadUsage    = 2
+	exitInterrupted = 130
+)
+
+type commands struct {
+	Fit       fitCommand       `cmd:"" help:"Train a warping on a table, and save it as a model."`
+	Forward   forwardCommand   `cmd:"" help:"Take a table to the latent Gaussian scale."`
+	Backward  backwardCommand  `cmd:"" help:"Take latent values back to the data's units."`
+	Decluster declusterCommand `cmd:"" help:"Weight samples so that clusters do not dominate."`
+	Show      showCommand      `cmd:"" help:"Print what a model learned."`
+
+	Version kong.VersionFlag `help:"Print the version."`
+}
+
+const description = `Warp skewed, bounded or correlated data to a Gaussian scale, and back.
+
+Examples:
+
+	anamorph fit soil.csv --vars Cd,Zn -o model.json
+	anamorph forward model.json soil.csv -o latent.csv
+	anamorph backward model.json latent.csv -o back.csv`
+
+// Main runs the command line in os.Args, and returns the exit code.
+func Main() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once
+
+	parser := kong.Must(new(commands),
+		kong.Name("anamorph"),
+		kong.Description(description),
+		kong.Vars{"version": "anamorph " + version()},
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true, WrapUpperBound: 100}),
+		kong.WithHyphenPrefixedParameters(true),
+		kong.BindTo(ctx, (*context.Context)(nil)),
+	)
+	command, err := parser.Parse(os.Args[1:])
+	if err != nil {
+		err = usageError{err}
+	} else {
+		err = command.Run()
+	}
+	return exitCode(ctx, err)
+}
+
+// exitCode reports how a command ended.
+func exitCode(ctx context.Context, err error) int {
+	switch {
+	case err == nil:
+		return 0
+	case ctx.Err() != nil:
+		fmt.Fprintln(os.Stderr, "anamorph: interrupted")
+		return exitInterrupted
+	}
+	fmt.Fprintln(os.Stderr, "anamorph:", err)
+	if errors.As(err, new(usageError)) {
+		fmt.Fprintln(os.Stderr, `Run "anamorph --help" or "anamorph COMMAND --help" for usage and examples.`)
+		return exitBadUsage
+	}
+	return exitBadInput
+}
+
+// A usageError is a fault in the command line, whatever the files hold.
+type usageError struct{ error }
+
+func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}
+
+// notify prints notices on standard error.
+func notify(notices ...string) {
+	for _, notice := range notices {
+		fmt.Fprintln(os.Stderr, "notice:", notice)
+	}
+}
+
+// resultsTo returns where a command prints its summary, given its -o.
+func resultsTo(output string) io.Writer {
+	if output == "-" {
+		return os.Stderr
+	}
+	return os.Stdout
+}
+
+// plural gives "1 row" and "2 rows".
+func plural(count int, noun string) string {
+	if count != 1 {
+		noun += "s"
+	}
+	return fmt.Sprint(count, " ", noun)
+}

@@ -1,0 +1,134 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/anamorph/anamorph/decluster"
+	"github.com/anamorph/anamorph/table"
+	"github.com/anamorph/anamorph/warp"
+)
+
+type declusterCommand struct {
+	Data    string    `arg:"" help:"Table of samples, or - for standard input."`
+	Coords  []string  `required:"" placeholder:"X,Y[,Z]" help:"Columns of coordinates."`
+	Vars    []string  `required:"" placeholder:"A" help:"The variable. Rows without a value get no weight."`
+	Cell    []float64 `placeholder:"SIZE" help:"Cell size, or one for each axis. The default is the spacing of the sparse samples."`
+	Origins int       `placeholder:"N" help:"Number of grid origins to average over, 16 by default."`
+	Output  string    `short:"o" required:"" placeholder:"FILE" help:"CSV file to write, or - for standard output."`
+	sampleFlags
+}
+
+func (declusterCommand) Help() string {
+	return `The output has every row and column of the table, and adds weight, with mean 1.
+
+Examples:
+
+	anamorph decluster samples.csv --coords X,Y --vars Au -o weighted.csv
+	anamorph decluster holes.csv --coords X,Y,Z --vars Au --cell 100,100,5 -o weighted.csv`
+}
+
+func (c *declusterCommand) checkFlags() error {
+	const maxOrigins = 1000
+	switch {
+	case len(c.Coords) > 3:
+		return usagef("--coords takes at most three columns")
+	case len(c.Cell) > 1 && len(c.Cell) != len(c.Coords):
+		return usagef("--cell takes one size, or one for each of --coords")
+	case slices.ContainsFunc(c.Cell, func(size float64) bool { return !(size > 0) }):
+		return usagef("--cell must be positive")
+	case c.Origins < 0 || c.Origins > maxOrigins:
+		return usagef("--origins must be from 1 to %d", maxOrigins)
+	}
+	if err := checkNames("--coords", c.Coords); err != nil {
+		return err
+	}
+	return checkNames("--vars", c.Vars)
+}
+
+func (c *declusterCommand) Run(ctx context.Context) error {
+	if err := c.checkFlags(); err != nil {
+		return err
+	}
+	out, err := table.NewTableOutput(c.Output, c.Data)
+	if err != nil {
+		return err
+	}
+	r, err := c.open(ctx, c.Data, slices.Concat(columns(c.Vars, c.codes()), columns(c.Coords, table.Codes{})))
+	if err != nil {
+		return err
+	}
+	defer r.Close()
+	b, err := r.All(ctx)
+	if err != nil {
+		return err
+	}
+	weights, err := c.weigh(ctx, b)
+	if err != nil {
+		return err
+	}
+	err = out.Write(ctx, func(file io.Writer) error {
+		w, err := table.NewWriter(file, r, []string{"weight"})
+		if err != nil {
+			return err
+		}
+		return w.Write(b, [][]float64{weights})
+	})
+	if err != nil {
+		return err
+	}
+	notify(r.Notices()...)
+	if gaps := countGaps(weights); gaps > 0 {
+		notify(fmt.Sprintf("gave no weight to %s without a value or a coordinate", plural(gaps, "row")))
+	}
+	return c.print(b.Columns[:len(c.Vars)], weights)
+}
+
+// weigh weights the rows that have a value of any variable. It leaves the cell
+// size that it used in c.Cell.
+func (c *declusterCommand) weigh(ctx context.Context, b *table.Batch) (weights []float64, err error) {
+	if err := c.checkVariables(b, len(c.Vars)); err != nil {
+		return nil, err
+	}
+	x, coords := b.Columns[:len(c.Vars)], b.Columns[len(c.Vars):]
+	for i := range b.Rows() {
+		if !hasValue(x, i) {
+			coords[0][i] = math.NaN()
+		}
+	}
+	if len(c.Cell) == 0 {
+		if c.Cell, err = decluster.CellSize(ctx, coords); err != nil {
+			return nil, locate(b, err)
+		}
+	}
+	weights, err = decluster.Weights(ctx, coords, decluster.Options{Cell: c.Cell, Origins: c.Origins})
+	return weights, locate(b, err)
+}
+
+func (c *declusterCommand) print(x [][]float64, weights []float64) error {
+	for i, weight := range weights {
+		if math.IsNaN(weight) {
+			weights[i] = 0
+		}
+	}
+	naive, err := warp.Diagnose(x, nil)
+	if err != nil {
+		return err
+	}
+	weighted, err := warp.Diagnose(x, weights)
+	if err != nil {
+		return err
+	}
+	var p page
+	p.line("Cell size: %s", strings.ReplaceAll(formatValues(c.Cell), " ", " × "))
+	p.line("\n\tmean\tdeclustered mean\tstd\tdeclustered std")
+	for j, name := range c.Vars {
+		before, after := naive.Columns[j], weighted.Columns[j]
+		p.line("%s\t%.5g\t%.5g\t%.5g\t%.5g", name, before.Mean, after.Mean, before.Std, after.Std)
+	}
+	return p.writeTo(resultsTo(c.Output))
+}

@@ -1,0 +1,109 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/anamorph/anamorph/warp"
+)
+
+// A summary records how the fit of a warping went.
+type summary struct {
+	Rows int `json:"rows"`
+	// Weights names the column of weights, if there was one.
+	Weights   string `json:"weights,omitempty"`
+	Trained   bool   `json:"trained"`
+	Converged bool   `json:"converged"`
+	// Data and Latent measure the samples before and after the warping.
+	Data   warp.Diagnosis `json:"data"`
+	Latent warp.Diagnosis `json:"latent"`
+	// Rankings holds auto's candidates for each variable.
+	Rankings [][]warp.Candidate `json:"rankings,omitempty"`
+	Notices  []string           `json:"notices,omitempty"`
+}
+
+// check refuses a loaded summary that does not belong to a warping of this shape.
+func (s summary) check(shape warp.Shape) error {
+	if len(s.Data.Columns) != shape.In || len(s.Latent.Columns) != shape.Out || len(s.Rankings) > shape.In {
+		return errors.New("its summary does not match its warping")
+	}
+	return nil
+}
+
+// summarize measures the model's warping on the samples, and records what the
+// user should know about them and about the training.
+func (m *model) summarize(x [][]float64, weights []float64, report warp.Report) error {
+	z, _, err := warp.Forward(m.warping, x)
+	if err != nil {
+		return err
+	}
+	s := &m.Summary
+	if s.Data, err = warp.Diagnose(x, weights); err != nil {
+		return err
+	}
+	if s.Latent, err = warp.Diagnose(z, weights); err != nil {
+		return err
+	}
+	s.Rows, s.Converged = len(x[0]), report.Converged()
+	for _, ranking := range report.Rankings {
+		s.Rankings = append(s.Rankings, slices.DeleteFunc(ranking, hasNoScore))
+	}
+	s.Notices = slices.Concat(s.Notices, m.gapNotices(x), m.trainingNotices(report), m.correlationNotices())
+	return nil
+}
+
+// hasNoScore marks a candidate that failed on held-out values. JSON has no infinity.
+func hasNoScore(c warp.Candidate) bool {
+	sum := c.LogDensity + c.StdError
+	return !c.Chosen && (math.IsNaN(sum) || math.IsInf(sum, 0))
+}
+
+func (m *model) gapNotices(x [][]float64) (notices []string) {
+	if !m.warping.Shape().Elementwise {
+		if gaps := countGaps(x...); gaps > 0 {
+			notices = append(notices, fmt.Sprintf("left out %s with a gap, as this chain needs every variable of a row", plural(gaps, "row")))
+		}
+		return notices
+	}
+	for j, column := range x {
+		if gaps := countGaps(column); gaps > 0 {
+			notices = append(notices, fmt.Sprintf("%s has %s; it was fitted on the other %s",
+				m.Vars[j], plural(gaps, "gap"), plural(len(column)-gaps, "value")))
+		}
+	}
+	return notices
+}
+
+func (m *model) trainingNotices(report warp.Report) (notices []string) {
+	for _, run := range report.Runs {
+		if !run.Converged {
+			notices = append(notices, fmt.Sprintf("training%s has not converged after %s (%s); the model is the best so far, and a simpler chain may do better",
+				m.forColumn(run.Column), plural(run.Iterations, "iteration"), run.Reason))
+		}
+	}
+	for _, p := range report.OnBounds {
+		notices = append(notices, fmt.Sprintf("the %s of %s%s is on a bound (%s); another chain may suit the data better",
+			p.Name, p.Kind, m.forColumn(p.Column), formatValues(p.Value)))
+	}
+	return notices
+}
+
+// forColumn names the variable in a column, if the chain keeps the variables apart.
+func (m *model) forColumn(j int) string {
+	if j < 0 || !m.warping.Shape().Elementwise {
+		return ""
+	}
+	return " for " + m.Vars[j]
+}
+
+func (m *model) correlationNotices() []string {
+	d := m.Summary.Latent
+	if !m.warping.Shape().Elementwise || !d.Correlated() {
+		return nil
+	}
+	names := m.latentNames()
+	return []string{fmt.Sprintf("the latent columns are still correlated (%.2f between %s and %s); --warp ppmt makes them independent",
+		d.Correlation, names[d.Pair[0]], names[d.Pair[1]])}
+}
