@@ -65,22 +65,13 @@ func Fit(ctx context.Context, samples Samples, o Options) (*Model, error) {
 // stays so. So does what a warping only learns when it is initialized: a shift,
 // a projection, a table of normal scores. To learn those again, use [Fit].
 func (m *Model) Refit(ctx context.Context, samples Samples) (*Model, error) {
-	if err := samples.check(); err != nil {
+	if err := m.checkAlike(samples); err != nil {
 		return nil, err
 	}
-	if len(samples.Coords) != len(m.samples.Coords) || len(samples.Values) != len(m.samples.Values) {
-		return nil, fmt.Errorf("the model has %d coordinates and %d variables, and the samples have %d and %d",
-			len(m.samples.Coords), len(m.samples.Values), len(samples.Coords), len(samples.Values))
-	}
-	f := &fitter{settings: m.settings, warping: m.warping, covariances: m.Covariances(), warm: true}
+	f := &fitter{settings: m.settings, warping: m.warping, covariances: m.Options().Covariances, warm: true}
 	f.nonNegative = samples.nonNegative()
 	for j, was := range m.settings.nonNegative {
 		f.nonNegative[j] = f.nonNegative[j] && was
-	}
-	for k, column := range m.report.Columns {
-		if column.Flat {
-			f.covariances[k].forgetStarts()
-		}
 	}
 	return f.fit(ctx, samples.clone())
 }

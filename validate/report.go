@@ -1,0 +1,187 @@
+package validate
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/anamorph/anamorph/gp"
+	"github.com/anamorph/anamorph/internal/par"
+	"github.com/anamorph/anamorph/warp"
+)
+
+// A Report says how well a model predicts values that it has not seen.
+type Report struct {
+	// Folds is nil for a test set.
+	Folds *Folds `json:"folds,omitempty"`
+	// Refitted says whether the warping and the covariance were fitted again
+	// without each fold. Their form is never chosen again.
+	Refitted  bool     `json:"refitted"`
+	Variables []Result `json:"variables"`
+}
+
+// A Result holds the scores of one variable.
+type Result struct {
+	// Count is the number of values scored. If it is 0, so are the scores.
+	Count int    `json:"count"`
+	Model Scores `json:"model"`
+	// NoWarping is ordinary kriging with a covariance of the same form, fitted
+	// to the values as they are.
+	NoWarping Scores `json:"no_warping"`
+}
+
+// Test scores a model on a test set, with the set's weights if it has any.
+func Test(ctx context.Context, m *gp.Model, test gp.Samples) (Report, error) {
+	samples := m.Samples()
+	if err := m.CheckTest(test); err != nil {
+		return Report{}, err
+	}
+	warped, err := outcomes(ctx, m, test)
+	if err != nil {
+		return Report{}, err
+	}
+	plain := warped
+	if isWarped(m) {
+		baseline, err := gp.Fit(ctx, samples, withoutWarping(m))
+		if err != nil {
+			return Report{}, fmt.Errorf("with no warping: %w", err)
+		}
+		if plain, err = outcomes(ctx, baseline, test); err != nil {
+			return Report{}, err
+		}
+	}
+	r := Report{Variables: results(warped, plain, test.Weights)}
+	if !slices.ContainsFunc(r.Variables, func(v Result) bool { return v.Count > 0 }) {
+		return Report{}, errors.New("no row of the test set has both a place and a value")
+	}
+	return r, nil
+}
+
+func results(warped, plain [][]outcome, weights []float64) []Result {
+	all := make([]Result, len(warped))
+	for j := range all {
+		all[j].Model, all[j].Count = summarize(warped[j], weights)
+		all[j].NoWarping, _ = summarize(plain[j], weights)
+	}
+	return all
+}
+
+// CrossOptions say how to cross-validate. The zero value finds its own folds.
+type CrossOptions struct {
+	// Groups, unless nil, labels each of the model's samples. Those with one
+	// label are left out together. Without it, drill holes are recognized by
+	// their shape.
+	Groups []int
+	// Progress, unless nil, is told of each step. Calls come from several
+	// goroutines, but one at a time.
+	Progress func(done, total int)
+}
+
+const (
+	// maxRefitted is the most samples for which each fold is fitted again. Beyond
+	// it, leaving out a tenth hardly moves a dozen parameters.
+	maxRefitted = 5000
+	// enoughScored is the count of held-out values that ends a cross-validation.
+	enoughScored = 30_000
+)
+
+// CrossValidate scores a model on its own samples, leaving out a fold at a time.
+// The scores are weighted so that they stand for the whole area: by the samples'
+// weights, or else by cell declustering.
+func CrossValidate(ctx context.Context, m *gp.Model, o CrossOptions) (Report, error) {
+	all := m.Samples()
+	if err := checkGroups(o.Groups, all); err != nil {
+		return Report{}, err
+	}
+	rows := usableRows(all, 1)
+	if len(rows) < minSamples {
+		return Report{}, fmt.Errorf("%w: cross-validation takes at least %d, and there are %d", gp.ErrTooFew, minSamples, len(rows))
+	}
+	samples := all.Subset(rows)
+	p, err := newPlan(ctx, samples, pick(o.Groups, rows))
+	if err != nil {
+		return Report{}, err
+	}
+	models := []*gp.Model{m}
+	if isWarped(m) {
+		baseline, err := gp.Fit(ctx, samples, withoutWarping(m))
+		if err != nil {
+			return Report{}, fmt.Errorf("with no warping: %w", err)
+		}
+		models = append(models, baseline)
+	}
+	splits, refit := p.splits(enoughScored), len(rows) <= maxRefitted
+	steps, scored := newCounter(o.Progress, len(models)*len(splits)), make([][][]outcome, len(models))
+	for k, model := range models {
+		scored[k], err = heldOut(ctx, samples, splits, func(kept gp.Samples) (*gp.Model, error) {
+			defer steps.add(1)
+			if refit {
+				return gp.Fit(ctx, kept, model.Options())
+			}
+			return model.Given(kept)
+		})
+		if err != nil {
+			return Report{}, err
+		}
+	}
+	return Report{&p.Folds, refit, results(scored[0], scored[len(scored)-1], pick(p.weights, scoredRows(splits)))}, nil
+}
+
+// heldOut returns each variable's outcomes at the splits' scored samples, end to
+// end, from the model that is made of each split's kept samples.
+func heldOut(ctx context.Context, samples gp.Samples, splits []split, model func(kept gp.Samples) (*gp.Model, error)) ([][]outcome, error) {
+	bySplit := make([][][]outcome, len(splits))
+	err := par.For(len(splits), func(k int) error {
+		m, err := model(samples.Subset(splits[k].kept))
+		if err != nil {
+			return fmt.Errorf("with fold %d left out: %w", k+1, err)
+		}
+		bySplit[k], err = outcomes(ctx, m, samples.Subset(splits[k].scored))
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	all := make([][]outcome, len(samples.Values))
+	for _, some := range bySplit {
+		for j := range all {
+			all[j] = append(all[j], some[j]...)
+		}
+	}
+	return all, nil
+}
+
+func checkGroups(groups []int, samples gp.Samples) error {
+	if groups != nil && len(groups) != samples.Len() {
+		return fmt.Errorf("there are %d group labels for %d samples", len(groups), samples.Len())
+	}
+	return nil
+}
+
+// usableRows returns those with a place and at least so many values.
+func usableRows(s gp.Samples, values int) []int {
+	present := func(table [][]float64, i int) (count int) {
+		for _, column := range table {
+			if !math.IsNaN(column[i]) {
+				count++
+			}
+		}
+		return count
+	}
+	return slices.DeleteFunc(sequence(s.Len()), func(i int) bool {
+		return present(s.Coords, i) < len(s.Coords) || present(s.Values, i) < values
+	})
+}
+
+// isWarped reports whether any variable has more than the identity.
+func isWarped(m *gp.Model) bool {
+	w := m.Warping()
+	if !w.Shape().Elementwise {
+		return true
+	}
+	return slices.ContainsFunc(sequence(len(m.Covariances())), func(j int) bool { return !isIdentity(warp.Column(w, j)) })
+}
+
+func isIdentity(w warp.Warping) bool { return w.Spec().String() == warp.Identity().Spec().String() }

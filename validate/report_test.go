@@ -1,0 +1,88 @@
+package validate
+
+import (
+	"errors"
+	"math"
+	"slices"
+	"testing"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/anamorph/anamorph/gp"
+)
+
+func TestATrueModelIsCalibratedAndBeatsNoWarping(t *testing.T) {
+	all := lognormal(1, 2400)
+	m := fit(t, all.Subset(sequence(400)), "log", "exponential")
+	tested := must(Test(t.Context(), m, all.Subset(sequence(2400)[400:])))
+	crossed := must(CrossValidate(t.Context(), m, CrossOptions{}))
+	if tested.Folds != nil || !crossed.Refitted || tested.Variables[0].Count != 2000 || crossed.Variables[0].Count != 400 {
+		t.Errorf("got %+v and %+v", tested, crossed)
+	}
+	for _, r := range []Result{tested.Variables[0], crossed.Variables[0]} {
+		within(t, "50% coverage", r.Model.Cover50, 0.5, 0.06)
+		within(t, "90% coverage", r.Model.Cover90, 0.9, 0.04)
+		if r.Model.CRPS > 0.95*r.NoWarping.CRPS {
+			t.Errorf("the CRPS is %g, and %g with no warping", r.Model.CRPS, r.NoWarping.CRPS)
+		}
+	}
+	within(t, "the cross-validated CRPS over the test's", crossed.Variables[0].Model.CRPS/tested.Variables[0].Model.CRPS, 1, 0.2)
+}
+
+func TestNoWarpingIsAFitToTheRawValues(t *testing.T) {
+	all := lognormal(2, 300)
+	train, test := all.Subset(sequence(200)), all.Subset(sequence(300)[200:])
+	warped := must(Test(t.Context(), fit(t, train, "log", "spherical(sill=0.9, range=30)"), test)).Variables[0]
+	plain := must(Test(t.Context(), fit(t, train, "identity", "spherical(range=30)"), test)).Variables[0]
+	within(t, "CRPS", warped.NoWarping.CRPS, plain.Model.CRPS, 0.002*plain.Model.CRPS)
+	if plain.NoWarping != plain.Model {
+		t.Errorf("an unwarped model differs from itself: %+v", plain)
+	}
+}
+
+// Each hole has a level of its own, which only its own samples could reveal.
+func TestNothingLeaksFromALeftOutHole(t *testing.T) {
+	rng := random(3)
+	coords, labels := drill(rng, 36, 0.5)
+	values, level := make([]float64, len(labels)), 0.0
+	for i := range values {
+		if i%10 == 0 {
+			level = rng.NormFloat64()
+		}
+		values[i] = level + 0.05*rng.NormFloat64()
+	}
+	m := fit(t, gp.Samples{Coords: coords, Values: [][]float64{values}}, "identity", "exponential")
+	for _, groups := range [][]int{nil, labels} {
+		within(t, "RMSE", must(CrossValidate(t.Context(), m, CrossOptions{Groups: groups})).Variables[0].Model.RMSE, stat.StdDev(values, nil), 0.3)
+	}
+}
+
+func TestGapsAreNotScored(t *testing.T) {
+	s := lognormal(4, 100)
+	s.Values = append(s.Values, slices.Clone(s.Values[0]))
+	s.Coords[0][0], s.Values[1][1], s.Values[1][2] = math.NaN(), math.NaN(), math.NaN()
+	m := fit(t, s, "log", "exponential")
+	for _, r := range []Report{must(Test(t.Context(), m, s)), must(CrossValidate(t.Context(), m, CrossOptions{}))} {
+		if a, b := r.Variables[0], r.Variables[1]; a.Count != 99 || b.Count != 97 || !(b.Model.CRPS > 0) {
+			t.Errorf("got %+v", r.Variables)
+		}
+	}
+}
+
+func TestBadRequests(t *testing.T) {
+	s := lognormal(5, 15)
+	m := fit(t, s, "log", "exponential")
+	if _, err := CrossValidate(t.Context(), m, CrossOptions{}); !errors.Is(err, gp.ErrTooFew) {
+		t.Errorf("15 samples: %v", err)
+	}
+	if _, err := CrossValidate(t.Context(), m, CrossOptions{Groups: []int{1}}); err == nil {
+		t.Error("one label served 15 samples")
+	}
+	if _, err := Test(t.Context(), m, gp.Samples{Coords: s.Coords[:1], Values: s.Values}); err == nil {
+		t.Error("a test set lacked a coordinate")
+	}
+	s.Coords[0][3] = 1e6
+	if _, err := Test(t.Context(), m, s); !errors.Is(err, gp.ErrFar) {
+		t.Errorf("a far sample: %v", err)
+	}
+}
