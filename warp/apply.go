@@ -107,7 +107,8 @@ func (p pass) run(shape Shape) error {
 			p.columns = append(p.columns, Column(p.w, j))
 		}
 	}
-	tiles, rows := tilingFor(shape), len(p.src[0])
+	rows := len(p.src[0])
+	tiles := tilingFor(shape, rows)
 	if rows <= tiles.taskRows { // stay off the heap, which would cost more than a small table does
 		return tiles.runTask(0, 0, rows, p.tile)
 	}

@@ -103,7 +103,7 @@ func (c *composition) Initialize(_ context.Context, x [][]float64, weights []flo
 	if c.kind.start != nil {
 		shares = newTable(found.parts(), len(weights))
 	}
-	err = tilingFor(Shape{In: len(x)}).run(len(weights), func(_, lo, hi int, s *Scratch) error {
+	err = tilingFor(Shape{In: len(x)}, len(weights)).run(len(weights), func(_, lo, hi int, s *Scratch) error {
 		tile, _, err := found.close(s.View(x, lo, hi), s)
 		for j := range min(len(shares), len(tile)) {
 			copy(shares[j][lo:], tile[j])

@@ -71,7 +71,7 @@ func (f *follower) pullback(dx [][]float64, dParams []float64, x [][]float64, we
 		}
 		dStd[p.Column] += dParams[k] * f.ratios[k]
 	}
-	_ = tilingFor(f.link.Shape()).run(len(weights), func(_, lo, hi int, s *Scratch) error {
+	_ = tilingFor(f.link.Shape(), len(weights)).run(len(weights), func(_, lo, hi int, s *Scratch) error {
 		through := s.Floats(hi - lo)
 		for j := range x {
 			vec.ShiftScale(through, x[j][lo:hi], -f.mean[j], 1/f.std[j])

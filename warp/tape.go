@@ -195,7 +195,7 @@ func (t *Tape) Warping() Warping {
 
 // forward writes z, and returns the weighted sum of the log-determinants.
 func (st *step) forward(ctx context.Context, weights []float64) (float64, error) {
-	tiles := tilingFor(st.link.Shape())
+	tiles := tilingFor(st.link.Shape(), len(weights))
 	sums := make([]float64, tiles.tasks(len(weights)))
 	err := tiles.run(len(weights), func(task, lo, hi int, s *Scratch) error {
 		p := pass{w: st.link, dst: s.View(st.z, lo, hi), src: s.View(st.x, lo, hi), logDet: s.Zeros(hi - lo)}
@@ -210,7 +210,7 @@ func (st *step) forward(ctx context.Context, weights []float64) (float64, error)
 
 // pullback writes dx, and returns the gradient in the link's parameters.
 func (st *step) pullback(ctx context.Context, dz [][]float64, weights []float64) ([]float64, error) {
-	tiles := tilingFor(st.link.Shape())
+	tiles := tilingFor(st.link.Shape(), len(weights))
 	// A costly link has many small tasks, so they share a bounded number of sums.
 	tiles.taskRows *= 1 + tiles.tasks(len(weights))/256
 	sums := newTable(tiles.tasks(len(weights)), len(paramValues(st.link.Params())))

@@ -3,12 +3,14 @@ package warp
 import "github.com/anamorph/anamorph/internal/par"
 
 // A tiling cuts rows into tiles, and tiles into tasks for the threads. It depends
-// on the warping alone, so sums over tasks do not depend on the thread count.
+// on the warping and the rows alone, so sums over tasks do not depend on the thread count.
 type tiling struct{ tileRows, taskRows int }
 
-func tilingFor(shape Shape) tiling {
+func tilingFor(shape Shape, rows int) tiling {
 	if shape.Costly {
-		return tiling{tileRows: 64, taskRows: 64}
+		// A flow is faster on more rows at once, but a short table still needs several tasks.
+		size := min(max(rows/8&^7, 64), 256)
+		return tiling{tileRows: size, taskRows: size}
 	}
 	// A few columns of 512 rows fit the first-level cache, and a task is long
 	// enough to repay waking a thread.

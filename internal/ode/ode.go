@@ -29,7 +29,7 @@ type Field interface {
 }
 
 const (
-	firstStep = 0.25
+	firstStep = 0.125
 	minStep   = 0x1p-30
 	maxSteps  = 2000 // for one row, rejected steps included
 )
