@@ -103,35 +103,6 @@ func (p pursuit) sweep(ctx context.Context, s *sample, k int) (Warping, error) {
 	return Chain(turn, curves), err
 }
 
-// gaussianize trains spline | zscore on each column. The columns are close to
-// Gaussian already, so the splines start straight.
-func gaussianize(ctx context.Context, x [][]float64, weights []float64) (Warping, error) {
-	straight := Spline().WithParams(paramValues(Spline().Params()))
-	spec := Chain(Spline(), ZScore()).Spec()
-	for k := range spec.Links {
-		spec.Links[k].Learned = make([]Values, len(x))
-	}
-	err := par.For(len(x), func(j int) error {
-		s := sample{x: x[j : j+1], weights: weights}
-		links, err := closed(ctx, []Warping{straight}, s)
-		if err != nil {
-			return err
-		}
-		trained, _, err := maximize(ctx, links, s)
-		if err != nil {
-			return err
-		}
-		for k, link := range trained.Spec().Links {
-			spec.Links[k].Learned[j] = link.Learned[0]
-		}
-		return nil
-	})
-	if err != nil {
-		return nil, err
-	}
-	return Load(spec)
-}
-
 // A fold is a sample cut in two, as the sweeps so far have left it.
 type fold struct {
 	kept, heldOut sample
