@@ -14,11 +14,12 @@ import (
 // (Barnett, Manchuk and Deutsch, 2014), which takes a table to independent Gaussian
 // factors. Initialize gives the finished chain, with its parameters fixed:
 //
-//	auto | pca | rotation | spline | zscore | rotation | spline | zscore | …
+//	auto | normalscore | pca | rotation | spline | zscore | rotation | …
 //
-// Each sweep turns to the least Gaussian directions and makes them Gaussian. There
-// are as many as raise the density of held-out rows, which may be none. It takes
-// the options [MaxSweeps] and [Seed].
+// Each sweep, from a rotation to a z-score, turns to the least Gaussian directions
+// and makes them Gaussian. There are as many as raise the density of held-out rows,
+// which may be none. The table of scores acts only beyond the data, where it reins
+// in the sweeps' tails. It takes the options [MaxSweeps] and [Seed].
 func PPMT(options ...Option) Warping { return construct("ppmt", options) }
 
 // MaxSweeps limits the sweeps of [PPMT]. The default is 30.
@@ -53,28 +54,75 @@ func (p pursuit) start(ctx context.Context, x [][]float64, weights []float64) (W
 	if _, err := whiten("ppmt", x, weights, len(x)); err != nil {
 		return nil, err
 	}
-	head, err := Chain(Auto(), PCA()).Initialize(ctx, x, weights)
+	marginals, err := Auto().Initialize(ctx, x, weights)
 	if err != nil {
 		return nil, err
 	}
-	order := p.shuffle(len(weights))
-	white := sample{x: x, weights: weights}.subset(order[:min(len(order), pursuitRows)])
-	if white.x, _, err = Forward(head, white.x); err != nil {
-		return nil, err
-	}
-	count, err := p.countSweeps(ctx, white)
+	y, _, err := Forward(marginals, x)
 	if err != nil {
 		return nil, err
 	}
-	links := []Warping{head}
-	for k := range count {
-		sweep, err := p.sweep(ctx, &white, k)
-		if err != nil {
-			return nil, inColumn(err, -1)
-		}
+	joint, err := p.pursue(ctx, sample{x: y, weights: weights})
+	if err == nil && len(joint) > 1 {
+		var fence Warping
+		fence, err = p.fence(Chain(joint...), y)
+		joint = slices.Insert(joint, 0, fence)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return Load(frozen(Chain(marginals, Chain(joint...)).Spec()))
+}
+
+// pursue returns the whitening of a sample, and then its sweeps.
+func (p pursuit) pursue(ctx context.Context, s sample) ([]Warping, error) {
+	pca, err := PCA(Components(len(s.x))).Initialize(ctx, s.x, s.weights)
+	if err != nil {
+		return nil, err
+	}
+	s = s.subset(p.shuffle(len(s.weights))[:min(len(s.weights), pursuitRows)])
+	if s.x, _, err = Forward(pca, s.x); err != nil {
+		return nil, err
+	}
+	count, err := p.countSweeps(ctx, s)
+	links := []Warping{pca}
+	for k := 0; k < count && err == nil; k++ {
+		var sweep Warping
+		sweep, err = p.sweep(ctx, &s, k)
 		links = append(links, sweep)
 	}
-	return Load(frozen(Chain(links...).Spec()))
+	return links, err
+}
+
+// fence returns the link that goes between the marginal curves and the joint links,
+// for the sample y that lies there. Sweeps stretch one tail after another, and would
+// send a few draws to many times the largest datum. The fence changes nothing within
+// the data's range. Beyond it, it is as steep as it takes to hold the joint links'
+// draws to about the reach of normal ones.
+func (p pursuit) fence(joint Warping, y [][]float64) (Warping, error) {
+	// The fence leaves unseen values alone up to leastEdge, and a margin past the
+	// data. It holds all but a few of the draws to one more margin.
+	const draws, beyond, leastEdge, margin = 50_000, 5, 4, 0.5
+	random, z := rand.New(rand.NewPCG(p.seed, 1)), newTable(len(y), draws)
+	for _, column := range z {
+		for i := range column {
+			column[i] = random.NormFloat64()
+		}
+	}
+	drawn, err := Backward(joint, z)
+	if err != nil {
+		return nil, err
+	}
+	tables := make([]Values, len(y))
+	_ = par.For(len(y), func(j int) error {
+		slices.Sort(drawn[j])
+		lo, hi := vec.MinMax(y[j])
+		lo, hi = min(lo-margin, -leastEdge), max(hi+margin, leastEdge)
+		below, above := max(1, (lo-drawn[j][beyond])/margin), max(1, (drawn[j][draws-1-beyond]-hi)/margin)
+		tables[j] = Values{"values": {lo - 2, lo, hi, hi + 2}, "scores": {lo - 2*below, lo, hi, hi + 2*above}}
+		return nil
+	})
+	return Load(NormalScore().Spec().with(tables...))
 }
 
 func (p pursuit) shuffle(rows int) []int32 {

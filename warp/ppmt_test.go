@@ -4,6 +4,9 @@ import (
 	"math"
 	"testing"
 
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/anamorph/anamorph/internal/shared"
 	"github.com/anamorph/anamorph/warp"
 )
 
@@ -30,5 +33,15 @@ func TestPPMTStraightensACurve(t *testing.T) {
 func TestPPMTLeavesGaussianDataAlone(t *testing.T) {
 	if w := fit(t, "ppmt", mixed(independent(3, 500, 5, gaussian))); len(warp.Links(w)) != 2 {
 		t.Errorf("got %s, want no sweeps", w.Spec())
+	}
+}
+
+// The ore has a few rows of shale, far from the rest, which give the sweeps long tails.
+func TestPPMTDrawsStayOnTheScaleOfTheData(t *testing.T) {
+	x := shared.Columns(t, shared.Path(t, "data/windarling_train.csv"), "Fe", "P", "SiO2", "Al2O3", "S", "Mn", "CL", "LOI")
+	for j, drawn := range backward(t, fit(t, "ppmt", x), independent(1, 100_000, len(x), gaussian)) {
+		if ratio := stat.StdDev(drawn, nil) / stat.StdDev(x[j], nil); ratio > 2.5 || ratio < 0.5 {
+			t.Errorf("the draws of column %d have %.1f times the data's standard deviation", j, ratio)
+		}
 	}
 }
