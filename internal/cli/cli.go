@@ -22,7 +22,10 @@ const (
 )
 
 type commands struct {
-	Fit       fitCommand       `cmd:"" help:"Train a warping on a table, and save it as a model."`
+	Map       mapCommand       `cmd:"" help:"Fit a spatial model, validate it, and predict on a grid."`
+	Fit       fitCommand       `cmd:"" help:"Train a warping, alone or with a spatial model, and save it."`
+	Predict   predictCommand   `cmd:"" help:"Predict at places or on a grid, in the data's units."`
+	Validate  validateCommand  `cmd:"" help:"Score a spatial model on values that it has not seen."`
 	Forward   forwardCommand   `cmd:"" help:"Take a table to the latent Gaussian scale."`
 	Backward  backwardCommand  `cmd:"" help:"Take latent values back to the data's units."`
 	Decluster declusterCommand `cmd:"" help:"Weight samples so that clusters do not dominate."`
@@ -31,10 +34,11 @@ type commands struct {
 	Version kong.VersionFlag `help:"Print the version."`
 }
 
-const description = `Warp skewed, bounded or correlated data to a Gaussian scale, and back.
+const description = `Warp skewed, bounded or correlated data to a Gaussian scale, and map it in its own units.
 
 Examples:
 
+	anamorph map soil.csv --coords X,Y --vars Cd,Zn -o soil
 	anamorph fit soil.csv --vars Cd,Zn -o model.json
 	anamorph forward model.json soil.csv -o latent.csv
 	anamorph backward model.json latent.csv -o back.csv`

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/anamorph/anamorph/table"
@@ -11,12 +12,18 @@ import (
 )
 
 type fitCommand struct {
+	fitFlags
+	Output string `short:"o" required:"" placeholder:"MODEL" help:"Model file to write."`
+}
+
+// fitFlags are what fit and map share.
+type fitFlags struct {
 	Data    string   `arg:"" help:"Table of samples, or - for standard input."`
 	Vars    []string `required:"" placeholder:"A" help:"Columns to warp."`
 	Warp    string   `default:"auto" placeholder:"CHAIN" help:"Links from left to right, joined by |. The default, auto, picks a chain for each column."`
 	Weights string   `placeholder:"COL" help:"Column of weights, such as the one that decluster writes."`
 	NoTrain bool     `help:"Start the chain from the data, and leave it as written."`
-	Output  string   `short:"o" required:"" placeholder:"MODEL" help:"Model file to write."`
+	spatialFlags
 	sampleFlags
 }
 
@@ -26,29 +33,21 @@ func (fitCommand) Help() string {
 	anamorph fit soil.csv --vars Cd,Zn -o model.json
 	anamorph fit soil.csv --vars Cd --warp 'log | zscore | spline(knots_per_arm=4)' -o model.json
 	anamorph fit weighted.csv --vars Au --warp normalscore --weights weight -o model.json
+	anamorph fit soil.csv --coords X,Y --vars Cd,Zn -o model.json
+	anamorph fit holes.csv --coords X,Y,Z --vars Au --warp boxcox \
+		--covariance 'spherical(anisotropic) + noise(0.1)' -o model.json
 
 Links: ` + strings.Join(warp.Kinds(), ", ") + "."
 }
 
 func (c *fitCommand) Run(ctx context.Context) error {
-	if err := checkNames("--vars", c.Vars); err != nil {
-		return err
-	}
-	chain, err := warp.Parse(c.Warp)
-	if err != nil {
-		return usagef("--warp: %w", err)
-	}
 	out, err := table.NewOutput(c.Output, c.Data)
 	if err != nil {
 		return err
 	}
-	s, err := c.read(ctx)
+	m, err := c.fit(ctx)
 	if err != nil {
 		return err
-	}
-	m, err := c.fitWarping(ctx, chain, s)
-	if err != nil {
-		return locate(s.batch, err)
 	}
 	if err := m.save(ctx, out); err != nil {
 		return err
@@ -56,30 +55,67 @@ func (c *fitCommand) Run(ctx context.Context) error {
 	return m.print(resultsTo(c.Output))
 }
 
+func (f *fitFlags) fit(ctx context.Context) (*model, error) {
+	if err := checkNames("--vars", f.Vars); err != nil {
+		return nil, err
+	}
+	chain, err := warp.Parse(f.Warp)
+	if err != nil {
+		return nil, usagef("--warp: %w", err)
+	}
+	covariance, err := f.covariance(f.Vars)
+	if err != nil {
+		return nil, err
+	}
+	s, err := f.read(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if f.Coords != nil {
+		return f.fitSpatial(ctx, chain, covariance, s)
+	}
+	_, stop := startProgress("Fitting")
+	defer stop()
+	m, err := f.fitWarping(ctx, chain, s)
+	return m, locate(s.batch, err)
+}
+
 // samples is what fit learns from.
 type samples struct {
 	batch   *table.Batch
 	x       [][]float64
+	coords  [][]float64
 	weights []float64
 	notices []string
 }
 
-func (c *fitCommand) read(ctx context.Context) (s samples, err error) {
-	wanted := columns(c.Vars, c.codes())
-	if c.Weights != "" {
-		wanted = append(wanted, table.Column{Name: c.Weights})
+func (f *fitFlags) read(ctx context.Context) (s samples, err error) {
+	wanted := append(columns(f.Vars, f.codes()), columns(f.Coords, table.Codes{})...)
+	if f.Weights != "" {
+		wanted = append(wanted, table.Column{Name: f.Weights})
 	}
-	r, err := c.open(ctx, c.Data, wanted)
+	r, err := f.open(ctx, f.Data, wanted)
 	if err != nil {
 		return s, err
 	}
 	defer r.Close()
-	if s.batch, err = r.Numbers(ctx); err != nil {
+	read := r.Numbers
+	if f.Coords != nil {
+		read = r.All // Groups are labelled by text.
+	}
+	if s.batch, err = read(ctx); err != nil {
 		return s, err
 	}
-	s.x, s.notices = s.batch.Columns[:len(c.Vars)], r.Notices()
-	if err := c.checkVariables(s.batch, len(c.Vars)); err != nil || c.Weights == "" {
+	s.x, s.notices = s.batch.Columns[:len(f.Vars)], r.Notices()
+	if err := f.checkVariables(s.batch, len(f.Vars)); err != nil {
 		return s, err
+	}
+	s.coords = s.batch.Columns[len(f.Vars):][:len(f.Coords)]
+	s.leaveOut("without a coordinate", func(i int) bool {
+		return slices.ContainsFunc(s.coords, func(axis []float64) bool { return math.IsNaN(axis[i]) })
+	})
+	if f.Weights == "" {
+		return s, nil
 	}
 	return s, s.takeWeights(len(wanted) - 1)
 }
@@ -102,9 +138,9 @@ func (s *samples) takeWeights(column int) error {
 	return nil
 }
 
-func (c *fitCommand) fitWarping(ctx context.Context, w warp.Warping, s samples) (m *model, err error) {
+func (f *fitFlags) fitWarping(ctx context.Context, w warp.Warping, s samples) (m *model, err error) {
 	var report warp.Report
-	if c.NoTrain {
+	if f.NoTrain {
 		w, err = warp.Initialize(ctx, w, s.x, s.weights)
 	} else {
 		w, report, err = warp.Train(ctx, w, s.x, s.weights)
@@ -112,7 +148,7 @@ func (c *fitCommand) fitWarping(ctx context.Context, w warp.Warping, s samples) 
 	if err != nil {
 		return nil, err
 	}
-	m = newModel(c.Vars, c.codes(), c.Warp, w)
-	m.Summary = summary{Weights: c.Weights, Trained: !c.NoTrain, Notices: s.notices}
+	m = newModel(f.Vars, f.codes(), f.Warp, w)
+	m.Summary = summary{Weights: f.Weights, Trained: !f.NoTrain, Notices: s.notices}
 	return m, m.summarize(s.x, s.weights, report)
 }

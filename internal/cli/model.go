@@ -35,6 +35,8 @@ type model struct {
 	Chain   string    `json:"chain"`
 	Warping warp.Spec `json:"warping"`
 	Summary summary   `json:"summary"`
+	// Spatial is nil for a warping alone.
+	Spatial *spatial `json:"spatial,omitempty"`
 
 	warping warp.Warping
 }
@@ -47,7 +49,12 @@ func newModel(vars []string, codes table.Codes, chain string, w warp.Warping) *m
 }
 
 func (m *model) save(ctx context.Context, out *table.Output) error {
-	return out.Write(ctx, func(w io.Writer) error { return writeJSON(w, m) })
+	return out.Write(ctx, func(w io.Writer) error {
+		if m.Spatial != nil { // Indenting would put each of its samples' numbers on a line.
+			return json.NewEncoder(w).Encode(m)
+		}
+		return writeJSON(w, m)
+	})
 }
 
 func writeJSON(w io.Writer, value any) error {
@@ -118,6 +125,11 @@ func (m *model) decode(text []byte) (err error) {
 	shape := m.warping.Shape()
 	if shape.In == 0 || shape.In != len(m.Vars) {
 		return fmt.Errorf("it names %s, and its warping was fitted to %d", plural(len(m.Vars), "variable"), shape.In)
+	}
+	if m.Spatial != nil {
+		if err := m.Spatial.load(len(m.Vars)); err != nil {
+			return err
+		}
 	}
 	return m.Summary.check(shape)
 }

@@ -61,6 +61,10 @@ func (m *model) print(out io.Writer) error {
 	}
 	p.line("%s %s on %s%s.", how, m.Chain, plural(m.Summary.Rows, "row"), weights)
 	m.printLinks(&p)
+	if m.Spatial != nil {
+		m.printCovariances(&p)
+		m.printCandidates(&p)
+	}
 	m.printRankings(&p)
 	m.printNormality(&p)
 	err := p.writeTo(out)

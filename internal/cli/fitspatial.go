@@ -1,0 +1,115 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/anamorph/anamorph/gp"
+	"github.com/anamorph/anamorph/table"
+	"github.com/anamorph/anamorph/validate"
+	"github.com/anamorph/anamorph/warp"
+)
+
+// spatialFlags are those of a fit with coordinates.
+type spatialFlags struct {
+	Coords     []string `group:"Spatial model" placeholder:"X,Y[,Z]" help:"Columns of coordinates: east, north and up."`
+	Covariance string   `group:"Spatial model" default:"auto" placeholder:"COV" help:"Structures, noise and mean, joined by +. Numbers left out are fitted. The default, auto, picks the structures."`
+	Groups     string   `group:"Spatial model" placeholder:"COL" help:"Column whose groups are held out whole. Without it, drill holes are recognized by their shape."`
+}
+
+// covariance checks the flags, and returns the stated covariance.
+func (f spatialFlags) covariance(vars []string) (c gp.Covariance, err error) {
+	stated := !strings.EqualFold(strings.TrimSpace(f.Covariance), "auto")
+	switch {
+	case f.Coords == nil && (stated || f.Groups != ""):
+		return c, usagef("--covariance and --groups need --coords")
+	case f.Coords == nil:
+		return c, nil
+	case len(f.Coords) > 3:
+		return c, usagef("--coords takes at most three columns")
+	}
+	if err := checkNames("--coords", f.Coords); err != nil {
+		return c, err
+	}
+	if err := checkNames("--coords, with --vars,", slices.Concat(f.Coords, vars)); err != nil || !stated {
+		return c, err
+	}
+	if c, err = gp.ParseCovariance(f.Covariance); err != nil {
+		return c, usagef("--covariance: %w", err)
+	}
+	return c, nil
+}
+
+// labels returns the groups of --groups, and of a few more columns that
+// "validate --groups" may ask for later.
+func (f spatialFlags) labels(b *table.Batch) (map[string][]int, error) {
+	const spare = 8
+	names, all := b.LabelColumns(), make(map[string][]int)
+	if names = names[:min(len(names), spare)]; f.Groups != "" {
+		names = append(slices.DeleteFunc(names, func(name string) bool { return strings.EqualFold(name, f.Groups) }), f.Groups)
+	}
+	for _, name := range names {
+		labels, err := b.Labels(name)
+		if err != nil {
+			return nil, err
+		}
+		all[name] = labels
+	}
+	return all, nil
+}
+
+// leaveOut turns the values of some rows into gaps, and says so.
+func (s *samples) leaveOut(why string, unwanted func(row int) bool) {
+	count := 0
+	for i := range s.batch.Rows() {
+		if unwanted(i) && hasValue(s.x, i) {
+			count++
+			for _, column := range s.x {
+				column[i] = math.NaN()
+			}
+		}
+	}
+	if count > 0 {
+		s.notices = append(s.notices, fmt.Sprintf("left out %s %s", plural(count, "row"), why))
+	}
+}
+
+func (f *fitFlags) fitSpatial(ctx context.Context, chain warp.Warping, c gp.Covariance, s samples) (*model, error) {
+	labels, err := f.labels(s.batch)
+	if err != nil {
+		return nil, err
+	}
+	if s.weights != nil {
+		s.leaveOut("of weight 0", func(i int) bool { return s.weights[i] == 0 })
+	}
+	update, stop := startProgress("Fitting")
+	process, rankings, err := validate.Auto(ctx, gp.Samples{Coords: s.coords, Values: s.x, Weights: s.weights},
+		validate.Options{Warping: chain, Covariance: c, NoTrain: f.NoTrain, Groups: labels[f.Groups], Progress: update})
+	if stop(); err != nil {
+		return nil, locatePlace(s.batch, err)
+	}
+	m := newModel(f.Vars, f.codes(), f.Warp, process.Warping())
+	m.Spatial = &spatial{f.Coords, f.Covariance, f.Groups, labels, rankings, process.Spec(), process}
+	m.Summary = summary{Weights: f.Weights, Trained: !f.NoTrain}
+	if err := m.summarize(s.x, s.weights, warp.Report{}); err != nil {
+		return nil, locate(s.batch, err)
+	}
+	report := process.Report()
+	m.Summary.Converged, m.Summary.Notices = report.Converged(), s.notices
+	for _, n := range report.Notices {
+		m.Summary.Notices = append(m.Summary.Notices, m.variableName(n.Variable)+": "+n.Text)
+	}
+	return m, nil
+}
+
+// locatePlace is locate for an error from package gp.
+func locatePlace(b *table.Batch, err error) error {
+	if e, ok := errors.AsType[*gp.PlaceError](err); ok {
+		return b.Fault(e.Row, -1, e.Err)
+	}
+	return locate(b, err)
+}

@@ -1,0 +1,106 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/anamorph/anamorph/internal/grid"
+	"github.com/anamorph/anamorph/table"
+)
+
+type mapCommand struct {
+	fitFlags
+	Output string `short:"o" required:"" placeholder:"DIR" help:"Folder to write to. It is made if it is missing."`
+	Grid   string `group:"Predicting" placeholder:"SPEC" help:"Cell centres, as first:last:step for each axis. The default covers the samples."`
+	queryFlags
+}
+
+func (mapCommand) Help() string {
+	return `It is fit, validate and predict in one. It writes model.json, scores.json and grid.csv.
+
+Examples:
+
+	anamorph map walker.csv --coords X,Y --vars V -o walker
+	anamorph map holes.csv --coords X,Y,Z --vars Au,Cu --groups hole --cutoffs 0.5 -o deposit`
+}
+
+func (c *mapCommand) Run(ctx context.Context) (err error) {
+	if c.Coords == nil {
+		return usagef("map needs --coords")
+	}
+	if c.Output == "-" {
+		return usagef("map writes three files, so -o must name a folder")
+	}
+	if err := c.queryFlags.check(); err != nil {
+		return err
+	}
+	var g grid.Grid
+	if c.Grid != "" {
+		if g, err = parseGrid(c.Grid, c.Coords); err != nil {
+			return err
+		}
+	}
+	switch err := os.Mkdir(c.Output, 0o777); {
+	case err == nil:
+		defer os.Remove(c.Output) // This only succeeds if nothing was written.
+	case !errors.Is(err, fs.ErrExist):
+		return err
+	}
+	return c.fill(ctx, g)
+}
+
+// fill writes the folder's files, on the given grid or, for nil, one of its own.
+func (c *mapCommand) fill(ctx context.Context, g grid.Grid) error {
+	modelFile, modelErr := table.NewOutput(filepath.Join(c.Output, "model.json"), c.Data)
+	scoresFile, scoresErr := table.NewOutput(filepath.Join(c.Output, "scores.json"), c.Data)
+	gridFile, gridErr := table.NewOutput(filepath.Join(c.Output, "grid.csv"), c.Data)
+	if err := cmp.Or(modelErr, scoresErr, gridErr); err != nil {
+		return err
+	}
+	m, err := c.fit(ctx)
+	if err != nil {
+		return err
+	}
+	if err := m.print(os.Stdout); err != nil {
+		return err
+	}
+	s, err := m.crossValidate(ctx, "")
+	if err != nil {
+		return err
+	}
+	fmt.Println()
+	if err := s.print(os.Stdout); err != nil {
+		return err
+	}
+	if g == nil {
+		g = grid.Around(m.Spatial.sampledPlaces())
+	}
+	if err := c.predictGrid(ctx, m, g, gridFile); err != nil {
+		return err
+	}
+	// The grid is in place, and must not be left beside an earlier run's model.
+	ctx = context.WithoutCancel(ctx)
+	if err := cmp.Or(m.save(ctx, modelFile), scoresFile.Write(ctx, func(w io.Writer) error { return writeJSON(w, s) })); err != nil {
+		return err
+	}
+	_, err = fmt.Printf("\nWrote model.json, scores.json and grid.csv to %s. The grid is %v, with %s.\n", c.Output, g, plural(g.Len(), "node"))
+	return err
+}
+
+// sampledPlaces returns the coordinates of the rows that have a value.
+func (s *spatial) sampledPlaces() [][]float64 {
+	samples := s.process.Samples()
+	var rows []int
+	for i := range samples.Len() {
+		if hasValue(samples.Values, i) {
+			rows = append(rows, i)
+		}
+	}
+	return samples.Subset(rows).Coords
+}

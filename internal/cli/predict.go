@@ -1,0 +1,187 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/anamorph/anamorph/gp"
+	"github.com/anamorph/anamorph/internal/grid"
+	"github.com/anamorph/anamorph/table"
+)
+
+type predictCommand struct {
+	Model  string   `arg:"" help:"Model file that fit --coords or map wrote."`
+	At     string   `xor:"targets" required:"" placeholder:"FILE" help:"Table of places, or - for standard input."`
+	Grid   string   `xor:"targets" required:"" placeholder:"SPEC" help:"Cell centres, as first:last:step for each axis. At most 100 million."`
+	Coords []string `placeholder:"X,Y[,Z]" help:"The targets' columns of coordinates, if they differ from the samples'."`
+	Output string   `short:"o" required:"" placeholder:"FILE" help:"CSV file to write, or - for standard output."`
+	queryFlags
+	tableFlags
+}
+
+func (predictCommand) Help() string {
+	return `The output has every row and column of the table, or the grid's coordinates. For each variable A
+it adds A_mean, A_sd, a column such as A_p10 for each quantile, and A_above_C for each cut-off C.
+
+Examples:
+
+	anamorph predict model.json --grid 1:260:1,1:300:1 -o grid.csv
+	anamorph predict model.json --at sites.csv --quantiles 0.05,0.95 --cutoffs 0.8 -o -
+	anamorph predict holes.json --grid 0:900:10,0:600:10,250 --ground -o bench.csv`
+}
+
+func (c *predictCommand) Run(ctx context.Context) error {
+	if err := c.queryFlags.check(); err != nil {
+		return err
+	}
+	m, err := loadSpatialModel(c.Model)
+	if err != nil {
+		return err
+	}
+	if c.Coords != nil {
+		if len(c.Coords) != len(m.Spatial.Coords) {
+			return usagef("--coords needs a column for each of %s", strings.Join(m.Spatial.Coords, ", "))
+		}
+		if err := checkNames("--coords", c.Coords); err != nil {
+			return err
+		}
+		m.Spatial.Coords = c.Coords
+	}
+	out, err := table.NewTableOutput(c.Output, c.Model, c.At)
+	if err != nil {
+		return err
+	}
+	if c.At != "" {
+		return c.predictAt(ctx, m, out)
+	}
+	g, err := parseGrid(c.Grid, m.Spatial.Coords)
+	if err != nil {
+		return err
+	}
+	return c.predictGrid(ctx, m, g, out)
+}
+
+func (c *predictCommand) predictAt(ctx context.Context, m *model, out *table.Output) error {
+	r, err := c.open(ctx, c.At, columns(m.Spatial.Coords, table.Codes{}))
+	if err != nil {
+		return err
+	}
+	defer r.Close()
+	gaps := 0
+	_, stop := startProgress("Predicting")
+	err = out.Append(ctx, r, c.names(m), func(b *table.Batch) ([][]float64, error) {
+		gaps += countGaps(b.Columns...)
+		added, err := c.predict(ctx, m, b.Columns)
+		return added, locatePlace(b, err)
+	})
+	if stop(); err != nil {
+		return err
+	}
+	notify(r.Notices()...)
+	if gaps > 0 {
+		notify(fmt.Sprintf("left the new columns empty in %s without a coordinate", plural(gaps, "row")))
+	}
+	return nil
+}
+
+func parseGrid(spec string, coords []string) (grid.Grid, error) {
+	g, err := grid.Parse(spec)
+	if err != nil {
+		return nil, usagef("--grid: %w", err)
+	}
+	if len(g) != len(coords) {
+		return nil, usagef("--grid needs first:last:step for each of %s", strings.Join(coords, ", "))
+	}
+	return g, nil
+}
+
+// queryFlags say what predict and map write.
+type queryFlags struct {
+	Quantiles   []float64 `group:"Predicting" default:"0.1,0.5,0.9" placeholder:"P" help:"Probabilities of the quantiles. The default is 0.1,0.5,0.9."`
+	Cutoffs     []float64 `group:"Predicting" placeholder:"C" help:"Give the chance of exceeding each of these."`
+	Ground      bool      `group:"Predicting" help:"Describe the ground, without the noise of a measurement."`
+	Extrapolate bool      `group:"Predicting" help:"Allow targets far outside the samples."`
+}
+
+func (f queryFlags) check() error {
+	const most = 200
+	suffixes := f.suffixes()
+	switch {
+	case slices.ContainsFunc(f.Quantiles, func(p float64) bool { return !(p > 0 && p < 1) }):
+		return usagef("--quantiles must lie between 0 and 1, as in 0.1,0.5,0.9")
+	case slices.ContainsFunc(f.Cutoffs, func(c float64) bool { return math.IsNaN(c) || math.IsInf(c, 0) }):
+		return usagef("--cutoffs must be finite")
+	case len(f.Quantiles)+len(f.Cutoffs) > most:
+		return usagef("--quantiles and --cutoffs take at most %d numbers together", most)
+	case len(slices.Compact(slices.Sorted(slices.Values(suffixes)))) < len(suffixes):
+		return usagef("--quantiles or --cutoffs has a number twice")
+	}
+	return nil
+}
+
+func (f queryFlags) suffixes() []string {
+	suffixes := []string{"_mean", "_sd"}
+	for _, p := range f.Quantiles {
+		suffixes = append(suffixes, fmt.Sprintf("_p%.12g", 100*p))
+	}
+	for _, c := range f.Cutoffs {
+		suffixes = append(suffixes, "_above_"+strconv.FormatFloat(c, 'f', -1, 64))
+	}
+	return suffixes
+}
+
+// names returns those of the columns that predict returns.
+func (f queryFlags) names(m *model) (names []string) {
+	for _, variable := range m.Vars {
+		for _, suffix := range f.suffixes() {
+			names = append(names, variable+suffix)
+		}
+	}
+	return names
+}
+
+func (f queryFlags) predict(ctx context.Context, m *model, targets [][]float64) (added [][]float64, err error) {
+	predictions, err := m.Spatial.process.Predict(ctx, targets,
+		gp.Query{Quantiles: f.Quantiles, Cutoffs: f.Cutoffs, Ground: f.Ground, Extrapolate: f.Extrapolate})
+	if e, ok := errors.AsType[*gp.PlaceError](err); ok && errors.Is(e, gp.ErrFar) {
+		e.Err = fmt.Errorf("%w, or add --extrapolate", e.Err)
+	}
+	for _, p := range predictions {
+		added = slices.Concat(added, [][]float64{p.Mean, p.SD}, p.Quantiles, p.Above)
+	}
+	return added, err
+}
+
+// predictGrid streams a grid to the output, in pieces of bounded size.
+func (f queryFlags) predictGrid(ctx context.Context, m *model, g grid.Grid, out *table.Output) error {
+	corners := g.Corners()
+	if _, err := f.predict(ctx, m, corners.Nodes(0, corners.Len())); err != nil {
+		if e, ok := errors.AsType[*gp.PlaceError](err); ok {
+			return fmt.Errorf("at a corner of the grid %v, %w", g, e.Err)
+		}
+		return err
+	}
+	const pieceValues = 1 << 20
+	names := slices.Concat(m.Spatial.Coords, f.names(m))
+	piece := max(1024, pieceValues/len(names))
+	update, stop := startProgress("Predicting")
+	defer stop()
+	return out.Write(ctx, func(file io.Writer) error {
+		w, err := table.NewWriter(file, nil, names)
+		for first := 0; first < g.Len() && err == nil; first += piece {
+			update(first, g.Len())
+			nodes := g.Nodes(first, min(first+piece, g.Len()))
+			var added [][]float64
+			if added, err = f.predict(ctx, m, nodes); err == nil {
+				err = w.Write(nil, append(nodes, added...))
+			}
+		}
+		return err
+	})
+}

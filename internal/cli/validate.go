@@ -1,0 +1,169 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/anamorph/anamorph/gp"
+	"github.com/anamorph/anamorph/table"
+	"github.com/anamorph/anamorph/validate"
+)
+
+type validateCommand struct {
+	Model  string `arg:"" help:"Model file that fit --coords or map wrote."`
+	Test   string `xor:"method" placeholder:"FILE" help:"Table of other samples to score on, or - for standard input."`
+	Groups string `xor:"method" placeholder:"COL" help:"Column of the fitted table whose groups are left out whole. The default is that of the fit."`
+	JSON   bool   `help:"Print the scores as JSON."`
+	sampleFlags
+}
+
+func (validateCommand) Help() string {
+	return `Without --test it cross-validates on the model's own samples. It leaves out whole groups or
+drill holes, or else blocks that put a held-out sample as far from the rest as a map's nodes are.
+
+Examples:
+
+	anamorph validate model.json
+	anamorph validate model.json --groups hole
+	anamorph validate model.json --test later.csv --json`
+}
+
+func (c *validateCommand) Run(ctx context.Context) error {
+	m, err := loadSpatialModel(c.Model)
+	if err != nil {
+		return err
+	}
+	var s scores
+	if c.Test != "" {
+		s, err = c.test(ctx, m)
+	} else {
+		s, err = m.crossValidate(ctx, c.Groups)
+	}
+	if err != nil {
+		return err
+	}
+	if c.JSON {
+		return writeJSON(os.Stdout, s)
+	}
+	return s.print(os.Stdout)
+}
+
+func (c *validateCommand) test(ctx context.Context, m *model) (scores, error) {
+	codes := m.Codes
+	codes.Negatives = codes.Negatives || c.codes().Negatives
+	r, err := c.open(ctx, c.Test, slices.Concat(columns(m.Vars, codes), columns(m.Spatial.Coords, table.Codes{})))
+	if err != nil {
+		return scores{}, err
+	}
+	defer r.Close()
+	b, err := r.Numbers(ctx)
+	if err != nil {
+		return scores{}, err
+	}
+	test := gp.Samples{Values: b.Columns[:len(m.Vars)], Coords: b.Columns[len(m.Vars):]}
+	for j, column := range test.Values {
+		if err := table.CheckNegatives(column); err != nil && c.Negatives == "" {
+			return scores{}, b.Fault(-1, j, err)
+		}
+	}
+	notify(r.Notices()...)
+	_, stop := startProgress("Validating")
+	defer stop()
+	report, err := validate.Test(ctx, m.Spatial.process, test)
+	return m.scores("the test set "+c.Test, report), locatePlace(b, err)
+}
+
+// crossValidate leaves out the groups of a column or, for "", those of the fit.
+func (m *model) crossValidate(ctx context.Context, column string) (scores, error) {
+	if column == "" {
+		column = m.Spatial.Groups
+	}
+	groups, err := m.Spatial.groups(column)
+	if err != nil {
+		return scores{}, err
+	}
+	update, stop := startProgress("Validating")
+	defer stop()
+	report, err := validate.CrossValidate(ctx, m.Spatial.process, validate.CrossOptions{Groups: groups, Progress: update})
+	if err != nil {
+		return scores{}, fmt.Errorf("cannot cross-validate: %w", m.named(err))
+	}
+	method := report.Folds.String()
+	if column != "" {
+		method += " of " + column
+	}
+	return m.scores(method, report), nil
+}
+
+// groups returns the samples' labels in a column, or nil for "".
+func (s *spatial) groups(column string) ([]int, error) {
+	if labels, ok := s.Labels[column]; ok || column == "" {
+		return labels, nil
+	}
+	names := slices.Sorted(maps.Keys(s.Labels))
+	if k := slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(name, column) }); k >= 0 {
+		return s.Labels[names[k]], nil
+	}
+	return nil, fmt.Errorf("the model has kept the groups of the columns %q, and not %q; name it with --groups when you fit", names, column)
+}
+
+// scores is what validate prints, and map saves.
+type scores struct {
+	// Method says what was scored on.
+	Method    string          `json:"method"`
+	Folds     *validate.Folds `json:"folds,omitempty"`
+	Refitted  bool            `json:"refitted"`
+	Variables []namedResult   `json:"variables"`
+}
+
+type namedResult struct {
+	Name string `json:"name"`
+	validate.Result
+}
+
+func (m *model) scores(method string, r validate.Report) scores {
+	s := scores{Method: method, Folds: r.Folds, Refitted: r.Refitted}
+	for j, result := range r.Variables {
+		s.Variables = append(s.Variables, namedResult{m.Vars[j], result})
+	}
+	return s
+}
+
+func (s scores) print(out io.Writer) error {
+	var p page
+	p.line("Scores on %s.", s.Method)
+	if s.Folds != nil {
+		s.printMethod(&p)
+	}
+	p.line("\n\tvalues\tRMSE\tMAE\tbias\tCRPS\tin 50%%\tin 90%%")
+	row := func(name string, count int, s validate.Scores) {
+		p.line("%s\t%d\t%.4g\t%.4g\t% .3g\t%.4g\t%.1f%%\t%.1f%%", name, count, s.RMSE, s.MAE, s.Bias, s.CRPS, 100*s.Cover50, 100*s.Cover90)
+	}
+	for _, v := range s.Variables {
+		if v.Count == 0 {
+			p.line("%s\t0\t\t\t\t\t\t", v.Name)
+			continue
+		}
+		row(v.Name, v.Count, v.Model)
+		row("  with no warping", v.Count, v.NoWarping)
+	}
+	p.line("\nRMSE and bias are those of the mean, and MAE that of the median. CRPS judges the whole distribution.")
+	return p.writeTo(out)
+}
+
+func (s scores) printMethod(p *page) {
+	if s.Refitted {
+		p.line("The warping and the covariance were fitted again without each fold. Their form was not chosen again.")
+	} else {
+		p.line("Nothing was fitted again: with so many samples, a fold hardly moves the parameters.")
+	}
+	if f := s.Folds; f.MapDistance > 0 {
+		p.line("The nearest sample is on average %.3g from a held-out one, and %.3g from a place on the map.", f.HeldOutDistance, f.MapDistance)
+	}
+	p.line("Samples are weighted so that clusters do not dominate.")
+}
