@@ -13,6 +13,8 @@ import (
 
 const (
 	probes = 1024
+	// gapQuantile is high enough to fall in the sparse ground when infill covers much of the rest.
+	gapQuantile = math.Pi / 4
 	// maxSteps ends the searches for samples that all lie at a few places.
 	maxSteps = 30
 )
@@ -53,10 +55,10 @@ func (s sites) spacing(ctx context.Context) ([]float64, error) {
 	tree := g.tree()
 	for range maxSteps {
 		previous := size
-		if size = min(size, s.spacingPerGap()*g.medianGap(tree)); size > 0.9*previous || ctx.Err() != nil {
+		if size = min(size, s.spacingPerGap()*g.typicalGap(tree)); size > 0.97*previous || ctx.Err() != nil {
 			break
 		}
-		g.cover(1.5 * size)
+		g.cover(1.25 * size)
 	}
 	cell := slices.Clone(g.aspect)
 	for a := range cell {
@@ -65,13 +67,13 @@ func (s sites) spacing(ctx context.Context) ([]float64, error) {
 	return cell, ctx.Err()
 }
 
-// spacingPerGap is the spacing of a grid over the median distance from a place
-// to its nearest node: 4 on a line, and √(2π) in a plane or among drill holes.
+// spacingPerGap is the spacing of a grid over its typical gap. In a plane or
+// among drill holes, a share π/4 of all places is within half a spacing of a node.
 func (s sites) spacingPerGap() float64 {
 	if floats.Count(func(extent float64) bool { return extent > 0 }, s.extent) == 1 {
-		return 4
+		return 2 / gapQuantile
 	}
-	return math.Sqrt(2 * math.Pi)
+	return 2
 }
 
 // aspect returns the proportions of a cell.
@@ -115,9 +117,9 @@ func (g *ground) tree() *near.Tree {
 	return near.New(points)
 }
 
-// medianGap returns the median distance to the nearest sample, from places
+// typicalGap returns a quantile of the distance to the nearest sample, from places
 // spread evenly over the occupied cells.
-func (g *ground) medianGap(tree *near.Tree) float64 {
+func (g *ground) typicalGap(tree *near.Tree) float64 {
 	// Sorting the cells makes the result independent of the rows' order.
 	corners := make([]near.Point, 0, g.occupied)
 	seen := make([]bool, len(g.counts))
@@ -144,5 +146,5 @@ func (g *ground) medianGap(tree *near.Tree) float64 {
 		gaps[k] = searcher.Reach(tree, p, 1)
 	}
 	slices.Sort(gaps)
-	return gaps[probes/2]
+	return gaps[int(math.Round(gapQuantile*probes))]
 }

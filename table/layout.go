@@ -126,7 +126,7 @@ func (l layout) find(name string) (int, error) {
 	}
 }
 
-var unit = regexp.MustCompile(`(?i)^[(\[]?(.*%|pp[mbt]|pct|percent|[\pL]+/[\pL]+[23²³]?|[kcm]?m|ft|deg|°C?)[)\]]?$`)
+var unit = regexp.MustCompile(`(?i)^[(\[]?(.*%|pp[mbt]|pct|percent|[\pL]+/[\pL]+[23²³]?|[kcm]?m|ft|deg|°C?|-)[)\]]?$`)
 
 // isUnits reports whether a row has a unit, and no digits but a unit's.
 func isUnits(cells []string) bool {
@@ -139,6 +139,14 @@ func isUnits(cells []string) bool {
 	}
 	return found
 }
+
+// isTotal reports whether a record starts as a spreadsheet's closing row does.
+func (l layout) isTotal(record string) bool {
+	label := strings.Trim(record[:l.sep.index(record)], `": `)
+	return slices.ContainsFunc(totalLabels, func(word string) bool { return len(word) == len(label) && strings.EqualFold(word, label) })
+}
+
+var totalLabels = []string{"total", "totals", "grand total", "sum", "mean", "average"}
 
 // hasDecimalCommas judges by the columns that are read or, if they leave it
 // open, by all. Commas that separate cells are taken for decimals only on the

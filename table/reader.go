@@ -55,6 +55,9 @@ type Reader struct {
 	// empties counts empty rows, which are rows only if another follows.
 	empties int
 	text    []byte
+	// totals counts the rows that are labelled as totals. totalLine is the
+	// latest row's line if it is one of them.
+	totals, totalLine int
 
 	skipped []string
 	coded   map[codeIn]int
@@ -224,14 +227,25 @@ func (r *Reader) Next() (*Batch, error) {
 		return nil, err
 	}
 	if len(ends) == 0 {
-		return nil, io.EOF
+		return nil, r.end()
 	}
 	text, start := string(r.text), 0
 	b.records = make([]string, len(ends))
 	for i, end := range ends {
 		b.records[i], start = text[start:end], end
+		if r.totalLine = 0; r.isTotal(b.records[i]) {
+			r.totals, r.totalLine = r.totals+1, b.lines[i]
+		}
 	}
 	return b, b.parse()
+}
+
+// end returns [io.EOF], unless the last row alone is labelled as a total.
+func (r *Reader) end() error {
+	if r.totals == 1 && r.totalLine > 0 {
+		return &Error{File: r.name, Line: r.totalLine, Err: errors.New("the last row looks like a total; remove it or, if it is a sample, rename it")}
+	}
+	return io.EOF
 }
 
 // Each calls use on every remaining batch.

@@ -1,0 +1,134 @@
+package cli_test
+
+import (
+	"fmt"
+	"math"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/anamorph/anamorph/internal/cli"
+	"github.com/anamorph/anamorph/table"
+)
+
+func TestMain(m *testing.M) {
+	// The race detector would otherwise hold every command for a second.
+	if err := os.Setenv("GORACE", "atexit_sleep_ms=0"); err != nil {
+		panic(err)
+	}
+	testscript.Main(m, map[string]func(){"anamorph": func() { os.Exit(cli.Main()) }})
+}
+
+func TestScripts(t *testing.T) {
+	root, err := filepath.Abs("../..")
+	if err != nil {
+		t.Fatal(err)
+	}
+	testscript.Run(t, testscript.Params{
+		Dir: "testdata/script",
+		Setup: func(env *testscript.Env) error {
+			env.Setenv("EXAMPLES", filepath.Join(root, "examples"))
+			env.Setenv("TESTDATA", filepath.Join(root, "internal", "cli", "testdata"))
+			return nil
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "agree": agree},
+	})
+}
+
+// exits is the script command "exits CODE ARG…", which runs anamorph.
+func exits(ts *testscript.TestScript, _ bool, args []string) {
+	err := ts.Exec("anamorph", args[1:]...)
+	if fmt.Sprint(err) != "exit status "+args[0] {
+		ts.Fatalf("got %v, want exit status %s", err, args[0])
+	}
+}
+
+// agree is the script command "agree FILE A B TOLERANCE", which compares two columns.
+func agree(ts *testscript.TestScript, _ bool, args []string) {
+	tolerance, err := strconv.ParseFloat(args[3], 64)
+	ts.Check(err)
+	options := table.Options{Columns: []table.Column{{Name: args[1]}, {Name: args[2]}}}
+	r, err := table.NewReader(strings.NewReader(ts.ReadFile(args[0])), args[0], options)
+	ts.Check(err)
+	b, err := r.Next()
+	ts.Check(err)
+	for i, want := range b.Columns[0] {
+		if got := b.Columns[1][i]; math.IsNaN(got) != math.IsNaN(want) || math.Abs(got-want) > tolerance*(1+math.Abs(want)) {
+			ts.Fatalf("row %d: %s is %v, and %s is %v", i+1, args[1], want, args[2], got)
+		}
+	}
+}
+
+func TestInterruptLeavesNoFile(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("Windows cannot send an interrupt to one process")
+	}
+	folder := t.TempDir()
+	command := exec.CommandContext(t.Context(), "anamorph", "forward", "testdata/version1.json", "-", "-o", filepath.Join(folder, "out.csv"))
+	input, err := command.StdinPipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := command.Start(); err != nil {
+		t.Fatal(err)
+	}
+	// The input stays open, so the command waits with its output half written.
+	if _, err := fmt.Fprint(input, "Cd,Zn,Cu\n", strings.Repeat("1,50,20\n", 100_000)); err != nil {
+		t.Fatal(err)
+	}
+	files := func() int {
+		entries, _ := os.ReadDir(folder)
+		return len(entries)
+	}
+	for wait := 0; files() == 0; wait++ {
+		if time.Sleep(10 * time.Millisecond); wait > 3000 {
+			t.Fatal("the command wrote nothing")
+		}
+	}
+	if err := command.Process.Signal(os.Interrupt); err != nil {
+		t.Fatal(err)
+	}
+	if err := command.Wait(); command.ProcessState.ExitCode() != 130 || files() != 0 {
+		t.Errorf("ended with %v and left %d files", err, files())
+	}
+}
+
+// TestReadme runs every anamorph command in the README, in order,
+// in a folder that has the examples.
+func TestReadme(t *testing.T) {
+	if _, err := exec.LookPath("sh"); err != nil {
+		t.Skip("needs a POSIX shell")
+	}
+	text, err := os.ReadFile("../../README.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	folder := t.TempDir()
+	if err := os.CopyFS(filepath.Join(folder, "examples"), os.DirFS("../../examples")); err != nil {
+		t.Fatal(err)
+	}
+	count := 0
+	for line := range strings.Lines(strings.ReplaceAll(string(text), "\\\n", "")) {
+		// This test binary is the same program, already built.
+		line = strings.ReplaceAll(strings.TrimSpace(line), "go run ./cmd/anamorph ", "anamorph ")
+		if !strings.HasPrefix(line, "anamorph ") || !strings.Contains(line, " -") && !strings.Contains(line, ".json") {
+			continue
+		}
+		command := exec.CommandContext(t.Context(), "sh", "-c", line)
+		command.Dir = folder
+		if output, err := command.CombinedOutput(); err != nil {
+			t.Fatalf("%s: %v\n%s", line, err, output)
+		}
+		count++
+	}
+	if count == 0 {
+		t.Error("the README has no command")
+	}
+}
