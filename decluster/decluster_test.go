@@ -164,11 +164,12 @@ func TestCellSizeIsTheSparseSpacing(t *testing.T) {
 
 func TestRecoversTheMeanWithClustersInHighsAndLows(t *testing.T) {
 	coords := campaign(1000)
+	bump := func(x float64) float64 { return math.Exp(-x * x / 400) }
 	for name, field := range map[string]func(x float64) float64{
-		"highs": func(x float64) float64 { return math.Exp(-math.Pow((x-35)/20, 2)) },
-		"lows":  func(x float64) float64 { return -math.Exp(-math.Pow((x-35)/20, 2)) },
+		"highs": func(x float64) float64 { return bump(x - 35) },
+		"lows":  func(x float64) float64 { return -bump(x - 35) },
 		"both": func(x float64) float64 {
-			return math.Exp(-math.Pow((x-35)/20, 2)) - math.Exp(-math.Pow((x-145)/20, 2))/3
+			return bump(x-35) - bump(x-145)/3
 		},
 	} {
 		var values []float64

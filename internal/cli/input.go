@@ -7,21 +7,37 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/alecthomas/kong"
+
 	"github.com/anamorph/anamorph/table"
 	"github.com/anamorph/anamorph/warp"
 )
 
 // tableFlags are those of every command that reads a table.
 type tableFlags struct {
-	Missing      []string `group:"Reading tables" placeholder:"CODE" help:"More codes that mean no value, such as -9 or ND."`
+	Missing      codeList `group:"Reading tables" placeholder:"CODE,..." help:"More codes that mean no value, such as -9 or ND."`
 	DecimalComma bool     `group:"Reading tables" help:"Read 1,234 as a decimal, when nothing in the table settles it."`
+}
+
+// A codeList is a flag's comma-separated words. Unlike kong's own lists, it takes -9.
+type codeList []string
+
+func (c *codeList) Decode(ctx *kong.DecodeContext) error {
+	var text string
+	if err := ctx.Scan.PopValueInto("code", &text); err != nil {
+		return err
+	}
+	for code := range strings.SplitSeq(text, ",") {
+		*c = append(*c, strings.TrimSpace(code))
+	}
+	return nil
 }
 
 // open opens a table. The codes of --missing apply to every column.
 func (f tableFlags) open(ctx context.Context, path string, wanted []table.Column) (*table.Reader, error) {
 	wanted = slices.Clone(wanted)
 	for j := range wanted {
-		wanted[j].Missing = slices.Concat(wanted[j].Missing, f.Missing)
+		wanted[j].Missing = slices.Concat(wanted[j].Missing, []string(f.Missing))
 	}
 	return table.Open(ctx, path, table.Options{Columns: wanted, DecimalComma: f.DecimalComma})
 }

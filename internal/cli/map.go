@@ -37,7 +37,7 @@ func (c *mapCommand) Run(ctx context.Context) (err error) {
 	if c.Output == "-" {
 		return usagef("map writes three files, so -o must name a folder")
 	}
-	if err := c.queryFlags.check(); err != nil {
+	if err := c.check(); err != nil {
 		return err
 	}
 	var g grid.Grid

@@ -37,7 +37,7 @@ Examples:
 }
 
 func (c *predictCommand) Run(ctx context.Context) error {
-	if err := c.queryFlags.check(); err != nil {
+	if err := c.check(); err != nil {
 		return err
 	}
 	m, err := loadSpatialModel(c.Model)
