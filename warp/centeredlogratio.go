@@ -45,10 +45,9 @@ func addLogRatioDet(logDet, sums []float64, parts int) {
 
 // backward takes off each row's greatest value first, so that nothing overflows.
 func (centeredLogRatio) backward(shares, z [][]float64, s *Scratch) {
-	greatest := rowExtremes(z, 1, s)
+	greatest := acrossColumns(z, vec.Max, s)
 	for j, share := range shares {
-		vec.Sub(share, z[j], greatest)
-		vec.Exp(share, share)
+		vec.ExpSub(share, z[j], greatest)
 	}
 }
 

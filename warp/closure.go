@@ -10,6 +10,11 @@ const (
 	// slack is the share of the total by which rounding and assay error may make a
 	// full row miss it.
 	slack = 0.02
+	// rounding is the share by which rounding alone may.
+	rounding = 0.002
+	// vicinity is the share within which rows are plainly parts of that total, even
+	// if some of them exceed it.
+	vicinity = 0.15
 	// noRemainder is what floating point leaves of a total that is exactly filled.
 	noRemainder = 1e-14
 )
@@ -45,11 +50,9 @@ func (c *closure) stretch() float64 {
 
 // close returns the shares, and the sums that the rows were divided by.
 func (c *closure) close(x [][]float64, s *Scratch) (shares [][]float64, sums []float64, err error) {
-	rows := len(x[0])
-	shares, sums = s.Columns(c.parts(), rows), s.Zeros(rows)
+	shares, sums = s.Columns(c.parts(), len(x[0])), s.Zeros(len(x[0]))
 	for j, column := range x {
-		vec.Affine(shares[j], column, 1/c.totals[j], 0)
-		vec.Add(sums, sums, shares[j])
+		vec.AddAffine(sums, column, 1/c.totals[j], 0)
 	}
 	if err := c.check(x, sums); err != nil {
 		return nil, nil, err
@@ -60,11 +63,9 @@ func (c *closure) close(x [][]float64, s *Scratch) (shares [][]float64, sums []f
 		vec.ZeroBelow(left, left, noRemainder)
 		vec.Clamp(sums, sums, 1, math.Inf(1))
 	}
-	if !c.remainder || c.takesZeros { // else the sums are all 1
-		inverse := reciprocals(sums, s)
-		for _, share := range shares {
-			vec.Mul(share, share, inverse)
-		}
+	inverse := reciprocals(sums, s)
+	for j, column := range x {
+		vec.MulScale(shares[j], column, inverse, 1/c.totals[j])
 	}
 	return shares, sums, nil
 }
@@ -106,7 +107,7 @@ func (c *closure) allowedSums() (lo, hi float64, advice string) {
 	case !c.remainder:
 		return 1 - slack, 1 + slack, "correct the row, or state remainder=false to rescale every row to the total"
 	case c.takesZeros:
-		return 0, 1 + slack, "correct the row, or state a larger total, such as total=1e6 for ppm"
+		return 0, 1 + rounding, "correct the row, or state a larger total, such as total=1e6 for ppm"
 	}
 	return 0, 1 - noRemainder, "that leaves no remainder to take a ratio to; correct the row, " +
 		"state a larger total, such as total=1e6 for ppm, or remainder=false to rescale every row to the total"
@@ -114,14 +115,9 @@ func (c *closure) allowedSums() (lo, hi float64, advice string) {
 
 // open writes the columns, given numbers in proportion to the shares.
 func (c *closure) open(x, shares [][]float64, s *Scratch) {
-	sums := s.Zeros(len(x[0]))
-	for _, share := range shares {
-		vec.Add(sums, sums, share)
-	}
-	inverse := reciprocals(sums, s)
+	inverse := reciprocals(acrossColumns(shares, vec.Add, s), s)
 	for j, column := range x {
-		vec.Mul(column, shares[j], inverse)
-		vec.Affine(column, column, c.totals[j], 0)
+		vec.MulScale(column, shares[j], inverse, c.totals[j])
 	}
 }
 
@@ -151,49 +147,59 @@ func rowSums(x [][]float64, totals []float64) []float64 {
 	return sums
 }
 
+// crowd reports whether most sums lie within a share of the total.
+func crowd(sums []float64, total, share float64) bool {
+	near := 0
+	for _, sum := range sums {
+		if math.Abs(sum-total) <= share*total {
+			near++
+		}
+	}
+	return 4*near >= 3*len(sums)
+}
+
 // fill reports whether rows with these sums are meant to fill the total: most are
 // close to it, and they do not all stop short.
 func fill(sums []float64, total float64) bool {
-	near, reached := 0, false
-	for _, sum := range sums {
-		if miss := sum/total - 1; math.Abs(miss) <= slack {
-			near, reached = near+1, reached || miss > -slack/10
-		}
-	}
-	return reached && 4*near >= 3*len(sums)
+	_, hi := vec.MinMax(sums)
+	return hi >= total*(1-rounding) && crowd(sums, total, slack)
 }
 
 // usualTotal returns the total that rows with these sums fill, or else the least
 // usual one that holds them.
 func usualTotal(sums []float64) float64 {
-	lo, hi := vec.MinMax(sums)
 	for _, total := range []float64{1, 100, 1000, 1e6, 1e9} {
-		if lo <= total*(1+slack) && hi >= total*(1-slack) && fill(sums, total) {
+		if fill(sums, total) {
 			return total
 		}
 	}
+	lo, hi := vec.MinMax(sums)
 	if len(sums) > 1 && lo > 0 && hi-lo <= 1e-9*hi {
 		return hi
 	}
 	for _, total := range []float64{1, 100, 1e6} {
-		if hi <= total*(1+slack) {
+		if hi <= total*(1+slack) || crowd(sums, total, vicinity) {
 			return total
 		}
 	}
 	return 1e9
 }
 
-// rowExtremes returns each row's greatest value for a sign of 1, and its least for −1.
-func rowExtremes(x [][]float64, sign float64, s *Scratch) []float64 {
-	extremes, lead := s.Floats(len(x[0])), s.Floats(len(x[0]))
-	copy(extremes, x[0])
+// acrossColumns folds each row into one value by a kernel such as [vec.Max].
+func acrossColumns(x [][]float64, kernel func(dst, x, y []float64), s *Scratch) []float64 {
+	folded, sofar := s.Floats(len(x[0])), x[0]
 	for _, column := range x[1:] {
-		if sign > 0 {
-			vec.Sub(lead, extremes, column)
-		} else {
-			vec.Sub(lead, column, extremes)
-		}
-		vec.Where(extremes, lead, 0, column, extremes)
+		kernel(folded, sofar, column)
+		sofar = folded
 	}
-	return extremes
+	return sofar
+}
+
+// heldNear returns latent columns whose sums cannot overflow.
+func heldNear(z [][]float64, s *Scratch) [][]float64 {
+	held := s.Columns(len(z), len(z[0]))
+	for k := range z {
+		vec.Clamp(held[k], z[k], -farthest, farthest)
+	}
+	return held
 }

@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-
-	"github.com/anamorph/anamorph/internal/vec"
 )
 
 // Total states the whole that a composition's columns are parts of, in their
@@ -153,11 +151,8 @@ func (c *composition) Forward(t Tile, s *Scratch) error {
 }
 
 func (c *composition) Backward(t Tile, s *Scratch) error {
-	z, shares := s.Columns(len(t.Z), t.Rows()), s.Columns(c.parts(), t.Rows())
-	for k := range z {
-		vec.Clamp(z[k], t.Z[k], -farthest, farthest)
-	}
-	c.onto.backward(shares, z, s)
+	shares := s.Columns(c.parts(), t.Rows())
+	c.onto.backward(shares, t.Z, s)
 	c.open(t.X, shares, s)
 	return nil
 }

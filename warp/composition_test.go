@@ -51,7 +51,7 @@ func TestTotalsAreFound(t *testing.T) {
 		{"", scaled(percent, 0.24), 24, false},
 		{"", scaled(percent[1:], 0.01), 1, true},
 		{"", percent[1:], 100, true},
-		{"", scaled(percent[1:], 1.2), 1e6, true},
+		{"", scaled(percent[1:], 3), 1e6, true},
 		{"(total=1e6)", percent[1:], 1e6, true},
 		{"(100)", percent[:1], 100, true},
 	} {
@@ -127,6 +127,7 @@ func TestBadCompositionsAreRefused(t *testing.T) {
 		{"ilr", percent, rowOf(60, 20, 10), []string{"sum to 90 of a total of 100", "remainder=false"}},
 		{"ilr", percent, rowOf(600, 20, 20), []string{"sum to 640 of a total of 100"}},
 		{"ilr(100)", percent[1:], rowOf(70.1, 29.9), []string{"no remainder"}},
+		{"ilr", percent[1:], rowOf(70, 35), []string{"sum to 105 of a total of 100"}},
 		{"scaledsimplex(100)", percent[1:], rowOf(70, 40), []string{"sum to 110", "larger total"}},
 	} {
 		spoiled := scaled(c.x, 1)

@@ -60,7 +60,7 @@ func unbalance(centered, z [][]float64) {
 }
 
 func (f isometricLogRatio) backward(shares, z [][]float64, s *Scratch) {
-	unbalance(shares, z)
+	unbalance(shares, heldNear(z, s))
 	f.centered.backward(shares, shares, s)
 }
 

@@ -95,6 +95,11 @@ func whiten(kind string, x [][]float64, weights []float64, rank int) (linear.Whi
 		"leave it out, or put pca(n_components=%d) before or in place of %s", white.Rank(), kind)
 }
 
+// unevenScales is the error for columns of which rounding would lose one.
+func unevenScales(kind string) error {
+	return dataError(-1, -1, "the columns differ too much in scale for %s to mix them; put zscore before it", kind)
+}
+
 // unrelated is the coefficient under which a column takes no part in a relation.
 const unrelated = 1e-9
 

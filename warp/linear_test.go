@@ -211,6 +211,7 @@ func TestMixingErrorsNameTheCause(t *testing.T) {
 		_, _, err := warp.Forward(fit(t, chain, x), x[:2])
 		wantError(t, err, "mismatched widths")
 	}
+	refuses("rotation", [][]float64{x[0], scaled(x, 1e12)[1]}, "differ too much in scale", "zscore")
 	refuses("pca(4)", x, "4 components from 3 columns")
 	refuses("robustpca", tied, "column 1", "80%", "support_fraction")
 	refuses("robustpca", onALine, "line or a plane")

@@ -78,6 +78,9 @@ func (p *pca) Initialize(ctx context.Context, x [][]float64, weights []float64) 
 		return nil, err
 	}
 	white, std := white.Principal(cmp.Or(p.count, white.Rank()))
+	if slices.Min(std) == 0 {
+		return nil, unevenScales(p.spec.Kind)
+	}
 	return Load(p.spec.with(Values{
 		"mean": white.Mean, "std": std,
 		"forward": white.Forward.RawMatrix().Data, "backward": white.Backward.RawMatrix().Data,

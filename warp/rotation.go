@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/anamorph/anamorph/internal/ica"
@@ -57,6 +58,13 @@ func (r *rotation) Initialize(ctx context.Context, x [][]float64, weights []floa
 	white, err := whiten(r.spec.Kind, x, weights, len(x))
 	if err != nil {
 		return nil, err
+	}
+	stds := make([]float64, len(x))
+	for j := range stds {
+		stds[j] = floats.Norm(white.Backward.RawRowView(j), 2)
+	}
+	if slices.Max(stds) > 1e8*slices.Min(stds) {
+		return nil, unevenScales(r.spec.Kind)
 	}
 	matrix, err := ica.Rotation(ctx, x, weights, white, r.seed)
 	if err != nil {

@@ -65,7 +65,8 @@ func (f *scaledSimplex) forward(z [][]float64, logDet []float64, shares [][]floa
 // backward makes both corrections at once. With d = z − min z, the shares are in
 // proportion to m·(d + max(1 − Σ m d, 0)), a form that cannot cancel.
 func (f *scaledSimplex) backward(shares, z [][]float64, s *Scratch) {
-	least, lift := rowExtremes(z, -1, s), s.Floats(len(z[0]))
+	z = heldNear(z, s)
+	least, lift := acrossColumns(z, vec.Min, s), s.Floats(len(z[0]))
 	vec.Fill(lift, 1)
 	for j, share := range shares {
 		vec.Sub(share, z[j], least)
