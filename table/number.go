@@ -28,6 +28,8 @@ var (
 
 	// grouped matches a number whose one mark could separate thousands.
 	grouped = regexp.MustCompile(`^[+-]?[1-9]\d{0,2}[.,]\d{3}$`)
+	// thousands matches a number in groups of three digits.
+	thousands = regexp.MustCompile(`^[+-]?\d{1,3}([.,'’\pZ]\d{3})+([.,]\d*)?$`)
 
 	toGoSyntax = strings.NewReplacer("D", "e", "d", "e", "−", "-")
 )
@@ -133,6 +135,8 @@ func (d *decoder) explain(text string) error {
 		return fmt.Errorf("%.40q has a point, but the table has decimal commas; save it with one decimal mark and no thousands separators", text)
 	case isNumber(text):
 		return fmt.Errorf("the comma in %.40q could mark decimals or thousands; pass --decimal-comma, or save the table without thousands separators", text)
+	case thousands.MatchString(text):
+		return fmt.Errorf("%.40q has thousands separators; save the table without them", text)
 	}
 	return fmt.Errorf("%.40q is not a number; correct it or, if it means that there is no value, name it with --missing", text)
 }

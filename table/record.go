@@ -128,12 +128,20 @@ func unquote(cell string) string {
 // content returns the text of a cell without its padding.
 func content(cell string) string { return strings.TrimSpace(unquote(cell)) }
 
-// isEmpty reports whether a record has only separators and padding.
+// isEmpty reports whether a record has only separators and padding, or several
+// cells of "". A lone "" is how programs write a gap in a single column.
 func (sep separator) isEmpty(record []byte) bool {
+	quotes := false
 	for _, c := range record {
-		if c != byte(sep) && c != ' ' && c != '\t' {
+		if c == '"' {
+			quotes = true
+		} else if c != byte(sep) && c != ' ' && c != '\t' {
 			return false
 		}
 	}
-	return true
+	if !quotes {
+		return true
+	}
+	cells := sep.contents(string(record))
+	return len(cells) > 1 && strings.Join(cells, "") == ""
 }
