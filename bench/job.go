@@ -54,6 +54,10 @@ type bench struct {
 }
 
 func (b *bench) runGroup(name string, g group) (err error) {
+	if g.script == "" {
+		b.report.heading(name)
+		return g.jobs(b)
+	}
 	if b.peers, err = startScript(b.environment, g.script, b.budget); err != nil {
 		return err
 	}

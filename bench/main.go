@@ -24,7 +24,8 @@ import (
 
 // A group is a set of jobs whose peers live in one script.
 type group struct {
-	// script is a Python or R file in peers/.
+	// script is a Python or R file in peers/, or empty if the jobs run their
+	// peers as whole processes.
 	script string
 	// jobs hands each job to b.run, which times it at once.
 	jobs func(b *bench) error

@@ -65,14 +65,24 @@ func (r *report) comparison(j job, ours map[string]float64, against baseline, no
 			cells[i] = fmt.Sprintf("%s %5.1f×", duration(seconds, j.values), against.seconds/seconds)
 		}
 	}
-	verdict := "met"
-	if against.seconds/ours[r.columns[0]] >= against.target {
-		r.met++
-	} else {
-		verdict = "MISSED"
-		r.missed++
-	}
+	verdict := r.judge(against.seconds/ours[r.columns[0]] >= against.target)
 	r.line(j.name, cells, against.peer+" "+duration(against.seconds, j.values), fmt.Sprintf("%g× %s", against.target, verdict), note)
+}
+
+// limit reports a figure that has no peer, and should not exceed a bound.
+func (r *report) limit(name string, figure, bound float64, note string) {
+	cells := make([]string, len(r.columns))
+	cells[0] = fmt.Sprintf("%.3g", figure)
+	r.line(name, cells, "", fmt.Sprintf("≤ %g %s", bound, r.judge(figure <= bound)), note)
+}
+
+func (r *report) judge(met bool) string {
+	if met {
+		r.met++
+		return "met"
+	}
+	r.missed++
+	return "MISSED"
 }
 
 func (r *report) summary() { r.out.Printf("\n%d targets met, %d missed.", r.met, r.missed) }

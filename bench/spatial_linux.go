@@ -1,0 +1,211 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime/debug"
+	"syscall"
+	"time"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/anamorph/anamorph/table"
+)
+
+var dataFolder = flag.String("data", "../shared/data", "folder with heaton_train.csv and heaton_test.csv")
+
+func init() { groups["spatial"] = group{jobs: spatialJobs} }
+
+// A cost is that of some whole processes, run one after another.
+type cost struct{ seconds, megabytes float64 }
+
+func (c cost) String() string { return fmt.Sprintf("%s, %.0f MB", duration(c.seconds, 0), c.megabytes) }
+
+// A workshop is a folder with the built command in it.
+type workshop struct {
+	*bench
+	folder string
+	gstat  cost
+}
+
+func (w *workshop) path(name string) string { return filepath.Join(w.folder, name) }
+
+func spatialJobs(b *bench) (err error) {
+	w := &workshop{bench: b}
+	if w.folder, err = os.MkdirTemp("", "anamorph-bench"); err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(w.folder)) }()
+	if _, err := runProcesses([]string{"go", "build", "-o", w.path("anamorph"), "./cmd/anamorph"}); err != nil {
+		return err
+	}
+	rscript := filepath.Join(b.environment, "bin", "Rscript")
+	if w.gstat, err = leastCost([]string{rscript, "bench/peers/kriging.R", walkerLake, w.path("gstat.csv")}); err != nil {
+		return err
+	}
+	for _, job := range []struct {
+		name string
+		run  func(name string) error
+	}{
+		{"Walker Lake: fit, 78,000 nodes", w.walker},
+		{"Heaton: fit 105,569, predict 42,740", w.heaton},
+		{"a million samples against 100,000", w.scaling},
+	} {
+		if b.filter.MatchString(job.name) {
+			err = errors.Join(err, job.run(job.name))
+		}
+	}
+	return err
+}
+
+const walkerLake = "examples/walker_train.csv"
+
+// fitAndPredict returns the cost of both commands at their defaults.
+func (w *workshop) fitAndPredict(samples, coords, variable string, targets ...string) (cost, error) {
+	command, model := w.path("anamorph"), w.path("model.json")
+	return leastCost(
+		[]string{command, "fit", samples, "--coords", coords, "--vars", variable, "-o", model},
+		append([]string{command, "predict", model, "-o", w.path("ours.csv")}, targets...))
+}
+
+// compare reports our cost against a peer's time, which we mean to beat by a factor.
+func (w *workshop) compare(name string, ours cost, against baseline, note string) {
+	w.report.comparison(job{name: name}, map[string]float64{w.report.columns[0]: ours.seconds}, against, note)
+}
+
+func (w *workshop) walker(name string) error {
+	ours, err := w.fitAndPredict(walkerLake, "X,Y", "V", "--grid", "1:260:1,1:300:1")
+	if err != nil {
+		return err
+	}
+	ourMap, ourErr := readColumn(w.path("ours.csv"), "V_mean")
+	theirMap, theirErr := readColumn(w.path("gstat.csv"), "V_mean")
+	if err := errors.Join(ourErr, theirErr); err != nil {
+		return err
+	}
+	if len(ourMap) != len(theirMap) || !(stat.Correlation(ourMap, theirMap, nil) > 0.95) {
+		return errors.New("gstat's map of Walker Lake does not resemble ours")
+	}
+	w.compare(name, ours, baseline{"gstat", w.gstat.seconds, 2}, fmt.Sprintf("ours %.0f MB, gstat %.0f MB", ours.megabytes, w.gstat.megabytes))
+	return nil
+}
+
+func (w *workshop) heaton(name string) error {
+	train, test := filepath.Join(*dataFolder, "heaton_train.csv"), filepath.Join(*dataFolder, "heaton_test.csv")
+	if _, err := os.Stat(train); err != nil {
+		w.report.out.Printf("%s is skipped: %v", name, err)
+		return nil
+	}
+	ours, err := w.fitAndPredict(train, "x,y", "temp", "--at", test)
+	if err != nil {
+		return err
+	}
+	const gpgpOverGstat = 160 // measured on another machine
+	w.compare(name, ours, baseline{"GpGp", gpgpOverGstat * w.gstat.seconds, 20}, "GpGp's time is stated as 160 of gstat's Walker Lake runs")
+	w.report.limit("  its peak memory, in MB", ours.megabytes, 500, "")
+	return nil
+}
+
+func (w *workshop) scaling(name string) error {
+	var costs []cost
+	for _, n := range []int{100_000, 1_000_000} {
+		samples, targets := w.path("samples.csv"), w.path("targets.csv")
+		if err := errors.Join(writeField(samples, 1, n), writeField(targets, 2, n)); err != nil {
+			return err
+		}
+		c, err := w.fitAndPredict(samples, "x,y", "v", "--at", targets)
+		if err != nil {
+			return err
+		}
+		costs = append(costs, c)
+	}
+	small, large := costs[0], costs[1]
+	w.report.limit(name+", time", large.seconds/small.seconds, 12, fmt.Sprintf("%v against %v", large, small))
+	w.report.limit("  and peak memory", large.megabytes/small.megabytes, 12, "")
+	return nil
+}
+
+// writeField writes n scattered samples of a skewed field with an exponential
+// correlation and noise, drawn by the spectral method. The field is the same for
+// any seed, and the area grows with n.
+func writeField(path string, seed uint64, n int) error {
+	const waves, practicalRange = 200, 40
+	rng, side := rand.New(rand.NewPCG(seed, 1)), math.Sqrt(float64(n))
+	x, y, v := make([]float64, n), make([]float64, n), make([]float64, n)
+	for i := range v {
+		x[i], y[i], v[i] = side*rng.Float64(), side*rng.Float64(), 0.2*rng.NormFloat64()
+	}
+	rng = rand.New(rand.NewPCG(0, 0))
+	for range waves {
+		spread, phase := 3/math.Abs(rng.NormFloat64())/practicalRange, 2*math.Pi*rng.Float64()
+		east, north := spread*rng.NormFloat64(), spread*rng.NormFloat64()
+		for i := range v {
+			v[i] += 0.7 * math.Sqrt(2.0/waves) * math.Cos(east*x[i]+north*y[i]+phase)
+		}
+	}
+	for i := range v {
+		v[i] = math.Exp(v[i])
+	}
+	file, err := os.Create(path)
+	if err != nil {
+		return err
+	}
+	w, err := table.NewWriter(file, nil, []string{"x", "y", "v"})
+	if err == nil {
+		err = w.Write(nil, [][]float64{x, y, v})
+	}
+	return errors.Join(err, file.Close())
+}
+
+func readColumn(path, name string) ([]float64, error) {
+	r, err := table.Open(context.Background(), path, table.Options{Columns: []table.Column{{Name: name}}})
+	if err != nil {
+		return nil, err
+	}
+	defer r.Close()
+	b, err := r.Numbers(context.Background())
+	if err != nil {
+		return nil, err
+	}
+	return b.Columns[0], nil
+}
+
+// leastCost takes the quickest of five runs, or of as many as start within ten seconds.
+func leastCost(commands ...[]string) (cost, error) {
+	least, start := cost{seconds: math.Inf(1)}, time.Now()
+	for run := 0; run < 5 && time.Since(start) < 10*time.Second; run++ {
+		c, err := runProcesses(commands...)
+		if err != nil {
+			return c, err
+		}
+		if c.seconds < least.seconds {
+			least = c
+		}
+	}
+	return least, nil
+}
+
+// runProcesses returns their total time, and the greatest resident memory of any.
+func runProcesses(commands ...[]string) (c cost, err error) {
+	// Linux starts a child's peak at its parent's, so ours is brought down first: proc(5).
+	debug.FreeOSMemory()
+	if err := os.WriteFile("/proc/self/clear_refs", []byte("5"), 0); err != nil {
+		return c, err
+	}
+	for _, words := range commands {
+		cmd, start := exec.Command(words[0], words[1:]...), time.Now()
+		if output, err := cmd.CombinedOutput(); err != nil {
+			return c, fmt.Errorf("%v: %w\n%s", words, err, output)
+		}
+		c.seconds += time.Since(start).Seconds()
+		c.megabytes = max(c.megabytes, float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)*1024/1e6)
+	}
+	return c, nil
+}
