@@ -6,12 +6,15 @@ linters:
     - errorlint
     - gocritic
     - godox
-    - intrange
     - nilerr
     - nolintlint
     - unconvert
     - usetesting
     - wastedassign
+  settings:
+    staticcheck:
+      # The defaults, and math.Pow(x, 2) is allowed.
+      checks: [all, -ST1000, -ST1003, -ST1016, -ST1020, -ST1021, -ST1022, -QF1005]
   exclusions:
     presets:
       - std-error-handling
