@@ -20,7 +20,8 @@ func ContinuousNormalizingFlow(options ...Option) Warping {
 	return construct("continuousnormalizingflow", options)
 }
 
-// InducingPoints sets the number of anchors of a [ContinuousNormalizingFlow].
+// InducingPoints sets the number of anchors of a [ContinuousNormalizingFlow]. The
+// default is 64.
 func InducingPoints(count int) Option { return Option{"inducing_points", strconv.Itoa(count)} }
 
 func init() {

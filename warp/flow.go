@@ -15,10 +15,11 @@ import (
 	"github.com/anamorph/anamorph/internal/weighted"
 )
 
-// TimeKnots sets the number of knots of a flow's field in time.
+// TimeKnots sets the number of knots of a flow's field in time. The default is 10.
 func TimeKnots(knots int) Option { return Option{"n_steps", strconv.Itoa(knots)} }
 
-// Tolerance sets the error that a flow's solver may make, as a share of 1 + |x|.
+// Tolerance sets the error that a flow's solver may make in a step, as a share
+// of 1 + |x|. The default is 1e-6.
 func Tolerance(rtol float64) Option { return numberOption("rtol", rtol) }
 
 const (
@@ -73,8 +74,8 @@ func registerFlow(kind Kind, design func(s *settings, width int) flowDesign) {
 		}
 		return &pending{spec: spec, shape: Shape{Costly: true},
 			start: func(_ context.Context, x [][]float64, weights []float64) (Warping, error) {
-				if err := checkFlowData(x, weights); err != nil {
-					return nil, fmt.Errorf("%s: %w", kind.Name, err)
+				if err := checkFlowData(kind.Name, x, weights); err != nil {
+					return nil, err
 				}
 				return load(newSettings(spec), len(x))
 			}}, nil
@@ -82,20 +83,21 @@ func registerFlow(kind Kind, design func(s *settings, width int) flowDesign) {
 	Register(kind)
 }
 
-// checkFlowData refuses data that a flow could only leave as they are.
-func checkFlowData(x [][]float64, weights []float64) error {
+// checkFlowData refuses data that have no density, or that a flow could only leave as they are.
+func checkFlowData(kind string, x [][]float64, weights []float64) error {
 	if len(x) < 2 {
-		return errors.New("a flow mixes two or more columns; for a single one use spline")
+		return fmt.Errorf("%s mixes two or more columns; for a single one use spline", kind)
 	}
 	if len(weights) < leastFlowRows {
-		return fmt.Errorf("too few rows: a flow needs %d, and there are %d", leastFlowRows, len(weights))
+		return dataError(-1, -1, "too few rows: %s needs %d complete ones, and has %d", kind, leastFlowRows, len(weights))
 	}
-	if err := checkSpread(x); err != nil {
+	if _, err := whiten(kind, x, weights, len(x)); err != nil {
 		return err
 	}
 	for j := range x {
-		if median := weighted.Quantiles(x[j], weights, 0.5)[0]; math.Abs(median) > field.Box {
-			return dataError(-1, j, "the values lie around %.3g, but a flow acts on [-5, 5]; put zscore before it", median)
+		q := weighted.Quantiles(x[j], weights, 0.25, 0.75)
+		if q[0] < -field.Box || q[1] > field.Box {
+			return dataError(-1, j, "the middle half of the values spans %.3g to %.3g, but %s acts on [-5, 5]; put zscore before it", q[0], q[1], kind)
 		}
 	}
 	return nil
@@ -201,7 +203,7 @@ func (f *flow) Pullback(t, grad Tile, dParams []float64, s *Scratch) error {
 // explain places a failed solve in its row.
 func (f *flow) explain(err error) error {
 	if failure, ok := errors.AsType[*ode.Error](err); ok {
-		return dataError(failure.Row, -1, "%s: %w; fit it again with a larger rtol or a smaller field", f.spec.Kind, err)
+		return dataError(failure.Row, -1, "%s: %w; fit it again with a larger rtol", f.spec.Kind, err)
 	}
 	return err
 }

@@ -18,10 +18,11 @@ import (
 // takes the options [Grid], [Rank], [TimeKnots] and [Tolerance].
 func TensorProductFlow(options ...Option) Warping { return construct("tensorproductflow", options) }
 
-// Grid sets the number of nodes on each axis of a [TensorProductFlow].
+// Grid sets the number of nodes on each axis of a [TensorProductFlow]. The default is 16.
 func Grid(nodes int) Option { return Option{"grid", strconv.Itoa(nodes)} }
 
-// Rank sets the number of terms of a [TensorProductFlow].
+// Rank sets the number of terms of a [TensorProductFlow]. The default is the number
+// of columns, but at least 5 and at most 8.
 func Rank(terms int) Option { return Option{"rank", strconv.Itoa(terms)} }
 
 func init() {
@@ -29,7 +30,8 @@ func init() {
 }
 
 func tensorDesign(s *settings, width int) flowDesign {
-	l := field.Lattice{Dim: width, Grid: flowSize(s, "grid", 12, 2, 200), Rank: flowSize(s, "rank", 8, 1, 1000), Knots: timeKnots(s)}
+	grid, rank := flowSize(s, "grid", 16, 2, 200), flowSize(s, "rank", min(max(width, 5), 8), 1, 1000)
+	l := field.Lattice{Dim: width, Grid: grid, Rank: rank, Knots: timeKnots(s)}
 	if !affordable(s, l.Weights()) {
 		return flowDesign{}
 	}

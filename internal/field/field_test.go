@@ -148,6 +148,7 @@ func TestRoundTripHoldsToTheTolerance(t *testing.T) {
 			back := make([]float64, len(x))
 			check(t, f.Forward(columns(back), columns(x), nil, tol, new(Memory)))
 			check(t, f.Backward(columns(back), columns(back), tol, new(Memory)))
+			// These fields stretch space, and the solver's errors with it, far more than trained ones.
 			if miss := floats.Distance(x, back, math.Inf(1)); !(miss < 200*tol) {
 				t.Errorf("tolerance %g: off by %g", tol, miss)
 			}
