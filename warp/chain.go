@@ -44,6 +44,7 @@ func newChain(links []Warping) (Warping, error) {
 	for _, link := range links {
 		flat = append(flat, Links(link)...)
 	}
+	flat = centredBeforeChoosing(flat)
 	switch len(flat) {
 	case 0:
 		return nil, errors.New("a chain needs at least one link")

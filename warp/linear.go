@@ -86,6 +86,9 @@ func whiten(kind string, x [][]float64, weights []float64, rank int) (linear.Whi
 		return white, dataError(-1, -1, "%s: %w", kind, err)
 	case white.Rank() >= rank && (rank > 0 || len(white.Relations) == 0 || isClosure(white.Relations)):
 		return white, nil
+	case isClosure(white.Relations):
+		return white, dataError(-1, -1, "the columns are collinear: they have a constant sum, as the parts of a composition do; "+
+			"reduce them with ilr, or with pca(n_components=%d), before %s", white.Rank(), kind)
 	}
 	last := len(x) - 1
 	for math.Abs(white.Relations[0][last]) < unrelated {

@@ -2,6 +2,7 @@ package warp
 
 import (
 	"context"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"strconv"
@@ -135,7 +136,7 @@ func (p pursuit) shuffle(rows int) []int32 {
 
 // sweep learns the k-th sweep from a sample, and moves the sample through it.
 func (p pursuit) sweep(ctx context.Context, s *sample, k int) (Warping, error) {
-	turn, err := Rotation(Seed(int(p.seed)^k)).Initialize(ctx, s.x, s.weights)
+	turn, err := Rotation(Seed(int(p.seed+uint64(k))%math.MaxInt32)).Initialize(ctx, s.x, s.weights)
 	if err != nil {
 		return nil, err
 	}
@@ -221,4 +222,17 @@ func frozen(spec Spec) Spec {
 		spec.Options["fixed"] = "true"
 	}
 	return spec
+}
+
+// centredBeforeChoosing puts a [Center] between a nonlinear link and an [Auto] or a
+// [PPMT]. They take a column without negative values for one that can have none,
+// which is not so for a log-ratio or a logarithm that merely happens to be positive.
+func centredBeforeChoosing(links []Warping) []Warping {
+	for k := 1; k < len(links); k++ {
+		p, ok := links[k].(*pending)
+		if ok && (p.spec.Kind == autoKind || p.spec.Kind == "ppmt") && !links[k-1].Shape().Affine {
+			links = slices.Insert(links, k, Center())
+		}
+	}
+	return links
 }

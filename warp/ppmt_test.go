@@ -45,3 +45,12 @@ func TestPPMTDrawsStayOnTheScaleOfTheData(t *testing.T) {
 		}
 	}
 }
+
+func TestALogRatioMayChangeSignLater(t *testing.T) {
+	// The balance of the one part against its remainder is positive and lognormal.
+	x := draws(1, 300, func(g float64) float64 { return 1 / (1 + math.Exp(-math.Exp(g/2))) })
+	for _, chain := range []string{"ilr | ppmt", "ilr | auto"} {
+		w := fit(t, chain, x)
+		near(t, chain, backward(t, w, latent(t, w, column(0.4))), column(0.4), 1e-9)
+	}
+}

@@ -63,7 +63,7 @@ func (r *rotation) Initialize(ctx context.Context, x [][]float64, weights []floa
 	for j := range stds {
 		stds[j] = floats.Norm(white.Backward.RawRowView(j), 2)
 	}
-	if slices.Max(stds) > 1e8*slices.Min(stds) {
+	if slices.Max(stds)+floats.Norm(white.Mean, math.Inf(1)) > 1e8*slices.Min(stds) {
 		return nil, unevenScales(r.spec.Kind)
 	}
 	matrix, err := ica.Rotation(ctx, x, weights, white, r.seed)
