@@ -55,7 +55,7 @@ func (f *field) findNeighbourhoods(ctx context.Context, c *Covariance, limit int
 	const tolerable = 1.5
 	var o ordering
 	switch dim := f.sites.dim; {
-	case f.sets == nil || distortion(f.sets.chart.metric, c.searchMetric(dim), dim) > tolerable:
+	case f.sets == nil || distortion(f.sets.chart.metric, f.sites.searchMetric(c), dim) > tolerable:
 		o = f.sites.ordering(c)
 	case f.sets.count < min(limit, len(f.z)):
 		o = f.sets.ordering

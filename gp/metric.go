@@ -90,16 +90,20 @@ func (s Structure) sensitivity(t term, dim int) (terms []lagTerm) {
 }
 
 // searchMetric returns the shape, but not the size, of the metric in which
-// neighbours are found. Two structures' shapes are averaged by their sills.
-func (c *Covariance) searchMetric(dim int) matrix {
+// neighbours are found. Two structures' shapes are averaged by how much each
+// varies within a neighbourhood. Their sills would not do: that of a structure
+// which acts as a trend grows with its range, while the model stays the same.
+func (s *sites) searchMetric(c *Covariance) matrix {
+	dim, side := s.dim, s.neighbourhoodSide()
 	m := c.Structures[0].metric(dim)
 	if len(c.Structures) > 1 && c.PartialSill() > 0 {
 		sum := mat.NewSymDense(dim, nil)
-		for _, s := range c.Structures {
-			a := s.metric(dim).dense(dim)
-			a.Scale(1/mat.Norm(a, 2), a)
-			a.Scale(math.Pow(math.Abs(mat.Det(a)), -1/float64(dim)), a)
-			sum.SymRankK(sum, s.Sill.value/c.PartialSill(), a.T())
+		for _, part := range c.Structures {
+			a := part.metric(dim).dense(dim)
+			logDet, _ := mat.LogDet(a)
+			meanRange := math.Exp(-logDet / float64(dim))
+			a.Scale(meanRange, a)
+			sum.SymRankK(sum, part.Sill.value/c.PartialSill()*-math.Expm1(-3*side/meanRange), a.T())
 		}
 		if root := new(mat.Cholesky); root.Factorize(sum) {
 			for i := range dim {

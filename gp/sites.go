@@ -48,6 +48,18 @@ func newSites(coords [][]float64) *sites {
 	return s
 }
 
+// neighbourhoodSide returns that of a cube that would hold a target's neighbours,
+// if the sites filled their bounding box evenly.
+func (s *sites) neighbourhoodSide() float64 {
+	logVolume, axes := math.Log(min(1, defaultNeighbors/float64(len(s.points)))), 0.0
+	for _, span := range s.span {
+		if span > 1e-9*s.extent() {
+			logVolume, axes = logVolume+math.Log(span), axes+1
+		}
+	}
+	return math.Exp(logVolume / max(1, axes))
+}
+
 // A chart gives places the coordinates in which neighbours are searched for.
 // It snaps them to a fine lattice first, so that the choice among equally near
 // samples is the same for any origin and any unit of length.
@@ -57,7 +69,7 @@ type chart struct {
 }
 
 func (s *sites) chart(c *Covariance) chart {
-	return chart{c.searchMetric(s.dim), 0x1p26 / max(s.extent(), 1/largest)}
+	return chart{s.searchMetric(c), 0x1p26 / max(s.extent(), 1/largest)}
 }
 
 func (c *chart) locate(p near.Point) near.Point {
