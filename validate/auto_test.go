@@ -139,6 +139,7 @@ func TestSimplicityWinsOnlyWithinNoise(t *testing.T) {
 		"a small, steady lead":                 {at(6, 9, 49.7, 49.8), true},
 		"a large, unsteady lead":               {at(6, 9, 57, 40), true},
 		"a lead that the likelihood disowns":   {at(6, 3, 49, 49), false},
+		"a lead with too many parameters":      {at(30, 99, 45, 45), false},
 		"a lead too large to be due to chance": {at(6, 3, 45, 45), true},
 	} {
 		if got := simplestGood(earning([]*entry{plain, c.rival}, 300)) == c.rival; got != c.wins {

@@ -51,12 +51,16 @@ func simplestGood(entries []*entry) *entry {
 // earning drops the entries that owe their score to chance. They were
 // fitted to the n samples that score them, so each parameter can lower the CRPS
 // by some multiple of 1/n and be worth nothing. A lead within that must be backed
-// by the likelihood: 2 for each extra parameter, which is about a 5% test.
+// by the likelihood: 2 for each extra parameter, which is about a 5% test. No lead
+// counts if there are too few samples for the extra parameters.
 func earning(entries []*entry, n int) []*entry {
-	const leastGain, leadByChance, largestLeadByChance = 2, 10, 0.05
+	const leastGain, leadByChance, largestLeadByChance, samplesPerExtra = 2, 10, 0.05, 15
 	return slices.DeleteFunc(slices.Clone(entries), func(e *entry) bool {
 		return slices.ContainsFunc(entries, func(simpler *entry) bool {
 			extra := float64(e.parameters - simpler.parameters)
+			if samplesPerExtra*extra > float64(n) {
+				return true
+			}
 			return extra > 0 && e.logLikelihood-simpler.logLikelihood < leastGain*extra &&
 				simpler.score/e.score-1 < min(leadByChance*extra/float64(n), largestLeadByChance)
 		})

@@ -99,6 +99,9 @@ func (s *survey) units(groups []int) (string, partition) {
 	if holes, found := s.holes(); found {
 		return holeUnit, holes
 	}
+	if places := partitionBy(len(s.points), func(i int) near.Point { return s.points[i] }); places.count > 1 {
+		return blockUnit, places
+	}
 	return blockUnit, partition{sequence(len(s.points)), len(s.points)}
 }
 
@@ -128,7 +131,7 @@ func (p *plan) heldOutDistances() (distances, weights []float64) {
 
 // matchMap gathers the units into ever larger blocks, and keeps the size at
 // which the held-out distances are closest to the map's in Wasserstein's sense,
-// after Linnenbrink et al. (2024). The least size only keeps twins together.
+// after Linnenbrink et al. (2024). The least size only keeps near twins together.
 func (p *plan) matchMap(units partition, toMap []float64) {
 	centres, trial, least := p.survey.centres(units), *p, math.Inf(1)
 	for side := median(toMap) / 4; ; side = max(1.5*side, 2*median(toMap)) {

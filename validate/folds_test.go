@@ -32,6 +32,11 @@ func TestHolesAreFoundAndKeptWhole(t *testing.T) {
 	}
 }
 
+func TestTwinsAreKeptTogether(t *testing.T) {
+	coords, labels := drill(random(1), 12, 0)
+	checkWhole(t, planFor(t, coords[:2], nil), labels)
+}
+
 func TestACloudHasNoHoles(t *testing.T) {
 	rng := random(1)
 	if p := planFor(t, append(scatter(rng, 500), scatter(rng, 500)[0]), nil); p.Unit != blockUnit {

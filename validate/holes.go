@@ -1,7 +1,7 @@
 package validate
 
 // minHoles is the fewest holes that can be left out in turn.
-const minHoles = 4
+const minHoles = 2
 
 // holes finds drill holes among samples in three dimensions. Samples with the
 // same easting and northing are in one hole. So are those that follow each other
