@@ -32,17 +32,26 @@ func mixedSources(width int, shape func(float64) float64) [][]float64 {
 	return x
 }
 
+// withOutliers returns Gaussian rows, of which a tenth are moved far off. A wide
+// table is cut short, or scikit-learn would take many minutes.
+func withOutliers(width int) [][]float64 {
+	x, rows := mixedSources(width, func(g float64) float64 { return g }), multivariateRows
+	if width > 10 {
+		rows /= 20
+	}
+	for j, column := range x {
+		floats.AddConst(10*stat.StdDev(column, nil), column[:rows/10])
+		x[j] = column[:rows]
+	}
+	return x
+}
+
 func multivariateJobs(b *bench) error {
 	for _, width := range []int{7, 50} {
 		x := mixedSources(width, signed)
-		// Gaussian rows, of which a tenth are moved far off.
-		spoiled := mixedSources(width, func(g float64) float64 { return g })
-		for _, column := range spoiled {
-			floats.AddConst(10*stat.StdDev(column, nil), column[:multivariateRows/10])
-		}
 		b.run(linearFit("pca", warp.PCA(), x, 2, sameComponents(0.999999)))
 		b.run(linearFit("rotation", warp.Chain(warp.PCA(), warp.Rotation()), x, 2, sameComponents(0.99)))
-		b.run(linearFit("robustpca", warp.RobustPCA(), spoiled, 20, sameDistances))
+		b.run(linearFit("robustpca", warp.RobustPCA(), withOutliers(width), 20, sameDistances))
 		if err := b.runMaps("pca", x); err != nil {
 			return err
 		}
@@ -68,10 +77,10 @@ func multivariateJobs(b *bench) error {
 func linearFit(task string, w warp.Warping, x [][]float64, target float64, agree func(ours, theirs []float64) error) job {
 	z := make([][]float64, len(x))
 	for j := range z {
-		z[j] = make([]float64, multivariateRows)
+		z[j] = make([]float64, len(x[j]))
 	}
 	return job{
-		name: fmt.Sprintf("%s fit and forward, %d × %d", task, multivariateRows, len(x)), task: task, target: target,
+		name: fmt.Sprintf("%s fit and forward, %d × %d", task, len(x[0]), len(x)), task: task, target: target,
 		inputs: map[string][][]float64{"x": x}, agree: agree, widestOnly: len(x) > 10,
 		run: func() ([][]float64, error) {
 			fitted, err := warp.Fit(context.Background(), w, x, nil)
@@ -136,9 +145,9 @@ func sameComponents(leastCorrelation float64) func(ours, theirs []float64) error
 
 // sameDistances compares our rows' lengths with a peer's Mahalanobis distances.
 func sameDistances(ours, theirs []float64) error {
-	lengths := make([]float64, multivariateRows)
+	lengths := make([]float64, len(theirs))
 	for i, z := range ours {
-		lengths[i%multivariateRows] = math.Hypot(lengths[i%multivariateRows], z)
+		lengths[i%len(theirs)] = math.Hypot(lengths[i%len(theirs)], z)
 	}
 	return within(0.01)(lengths, theirs)
 }
