@@ -72,7 +72,8 @@ func Auto(ctx context.Context, samples gp.Samples, o Options) (*gp.Model, []Rank
 	steps := newCounter(o.Progress, searchSteps*len(searches)+1)
 	choices, rankings := make([]gp.Options, len(searches)), make([]Ranking, len(searches))
 	err := par.For(len(searches), func(k int) (err error) {
-		choices[k], rankings[k], err = searches[k].run(ctx, steps)
+		s := searches[k] // a copy, so that its memory is freed when it is done
+		choices[k], rankings[k], err = s.run(ctx, steps)
 		return err
 	})
 	if err != nil {
@@ -98,19 +99,19 @@ func Auto(ctx context.Context, samples gp.Samples, o Options) (*gp.Model, []Rank
 
 // newSearches returns one for each variable, one for all under a mixing chain,
 // or none if all is stated.
-func newSearches(samples gp.Samples, o Options) (searches []*search) {
+func newSearches(samples gp.Samples, o Options) (searches []search) {
 	if o.Warping != nil && len(o.Covariance.Structures) > 0 {
 		return nil
 	}
 	if o.Warping != nil && !o.Warping.Shape().Elementwise {
-		return []*search{newSearch(samples, -1, o)}
+		return []search{{Options: o, variable: -1, samples: samples}}
 	}
 	for j := range samples.Values {
 		one, stated := samples, o
 		if one.Values = samples.Values[j : j+1]; o.Warping != nil {
 			stated.Warping = warp.Column(o.Warping, j)
 		}
-		searches = append(searches, newSearch(one, j, stated))
+		searches = append(searches, search{Options: stated, variable: j, samples: one})
 	}
 	return searches
 }

@@ -147,3 +147,15 @@ func TestSimplicityWinsOnlyWithinNoise(t *testing.T) {
 		}
 	}
 }
+
+func TestLargeDataAreChosenOnASubsetAndFittedWhole(t *testing.T) {
+	const n = maxFitted + 200
+	m, rankings := auto(t, lognormal(10, n), Options{Covariance: must(gp.ParseCovariance("exponential(range=30)"))})
+	if r := rankings[0]; r.Fitted > maxFitted || chosen(r).Warping != "log | zscore" || m.Report().Columns[0].Samples != n {
+		t.Errorf("got %+v and %+v", r, m.Report())
+	}
+	r := must(CrossValidate(t.Context(), m, CrossOptions{}))
+	if within(t, "90% coverage", r.Variables[0].Model.Cover90, 0.9, 0.02); r.Refitted {
+		t.Error("every fold was fitted again")
+	}
+}

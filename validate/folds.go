@@ -85,7 +85,7 @@ func newPlan(ctx context.Context, samples gp.Samples, groups []int) (p *plan, er
 	p.HeldOutDistance, _ = weighted.MeanStd(p.heldOutDistances())
 	if toMap := p.survey.mapDistances(); len(toMap) > 0 {
 		if p.MapDistance = stat.Mean(toMap, nil); groups == nil && median(toMap) > 0 {
-			p.matchMap(units, toMap)
+			p.matchMap(ctx, units, toMap)
 		}
 	}
 	return p, ctx.Err()
@@ -132,9 +132,9 @@ func (p *plan) heldOutDistances() (distances, weights []float64) {
 // matchMap gathers the units into ever larger blocks, and keeps the size at
 // which the held-out distances are closest to the map's in Wasserstein's sense,
 // after Linnenbrink et al. (2024). The least size only keeps near twins together.
-func (p *plan) matchMap(units partition, toMap []float64) {
+func (p *plan) matchMap(ctx context.Context, units partition, toMap []float64) {
 	centres, trial, least := p.survey.centres(units), *p, math.Inf(1)
-	for side := median(toMap) / 4; ; side = max(1.5*side, 2*median(toMap)) {
+	for side := median(toMap) / 4; ctx.Err() == nil; side = max(1.5*side, 2*median(toMap)) {
 		cells := partitionBy(len(centres), func(u int) near.Point { return cellOf(centres[u], side) })
 		if cells.count < min(minBlocks, units.count) {
 			return

@@ -134,6 +134,9 @@ func CrossValidate(ctx context.Context, m *gp.Model, o CrossOptions) (Report, er
 func heldOut(ctx context.Context, samples gp.Samples, splits []split, model func(kept gp.Samples) (*gp.Model, error)) ([][]outcome, error) {
 	bySplit := make([][][]outcome, len(splits))
 	err := par.For(len(splits), func(k int) error {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
 		m, err := model(samples.Subset(splits[k].kept))
 		if err != nil {
 			return fmt.Errorf("with fold %d left out: %w", k+1, err)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/anamorph/anamorph/gp"
@@ -84,5 +85,15 @@ func TestBadRequests(t *testing.T) {
 	s.Coords[0][3] = 1e6
 	if _, err := Test(t.Context(), m, s); !errors.Is(err, gp.ErrFar) {
 		t.Errorf("a far sample: %v", err)
+	}
+}
+
+// A table of normal scores holds every value that it was made from.
+func TestAFoldsWarpingForgetsTheHeldOutValues(t *testing.T) {
+	s := lognormal(6, 100)
+	kept := s.Subset(sequence(60))
+	again := must(gp.Fit(t.Context(), kept, fit(t, s, "normalscore", "exponential").Options()))
+	if diff := cmp.Diff(fit(t, kept, "normalscore", "exponential").Warping().Spec(), again.Warping().Spec()); diff != "" {
+		t.Error(diff)
 	}
 }

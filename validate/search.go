@@ -18,7 +18,7 @@ import (
 type search struct {
 	Options
 	variable int
-	samples  gp.Samples // without gaps
+	samples  gp.Samples // Run drops the rows with a gap.
 
 	fitted  gp.Samples // those that candidates are fitted to
 	splits  []split
@@ -36,17 +36,13 @@ const (
 	searchSteps = 3
 )
 
-func newSearch(samples gp.Samples, variable int, o Options) *search {
-	rows := usableRows(samples, len(samples.Values))
-	o.Groups = pick(o.Groups, rows)
-	return &search{Options: o, variable: variable, samples: samples.Subset(rows)}
-}
-
 // run chooses the chain under the plainest covariance, then tries the other
 // shapes with that chain, and then anisotropy. It returns the options that fit
 // its choice. If no candidate can be scored they are the plainest, so that
 // fitting them reports what is wrong.
 func (s *search) run(ctx context.Context, steps *counter) (gp.Options, Ranking, error) {
+	rows := usableRows(s.samples, len(s.samples.Values))
+	s.samples, s.Groups = s.samples.Subset(rows), pick(s.Groups, rows)
 	open, plain, warpings := len(s.Covariance.Structures) == 0, s.Covariance, []warp.Warping{s.Warping}
 	if open {
 		plain = shaped(plain, shapes[0])
@@ -159,7 +155,10 @@ func (s *search) score(ctx context.Context, e *entry) {
 			e.losses[s.blocks.of[k]] += scale * s.weights[k] * o.crps
 		}
 	}
-	if e.score = floats.Sum(e.losses); e.score < math.Inf(1) {
-		e.model, e.logLikelihood = m, m.Report().LogLikelihood
+	// A sill stated on another scale can make a warped model's quantiles overflow.
+	const largestScore = 1e150
+	e.score, e.logLikelihood = floats.Sum(e.losses), m.Report().LogLikelihood
+	if e.score < largestScore && math.Abs(e.logLikelihood) < math.Inf(1) {
+		e.model = m
 	}
 }

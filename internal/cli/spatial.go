@@ -77,7 +77,7 @@ func (m *model) printCovariances(p *page) {
 
 func (m *model) printCandidates(p *page) {
 	for _, r := range m.Spatial.Rankings {
-		p.line("\nCandidates for %s, on %v", m.variableName(r.Variable), r.Folds)
+		p.line("\nCandidates for %s, on %v, each fitted once to %s", m.variableName(r.Variable), r.Folds, plural(r.Fitted, "sample"))
 		p.line("  warping\tcovariance\tparameters\tCRPS\t± against the best\tlog-likelihood")
 		for _, c := range r.Candidates {
 			mark := " "
