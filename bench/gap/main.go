@@ -31,9 +31,10 @@ type ridge struct {
 	width float64
 }
 
-var ridges = []ridge{
-	{"banana", func(x float64) float64 { return x * x }, 0.5},
-	{"sine ridge", func(x float64) float64 { return math.Sin(2 * x) }, 0.3},
+var banana = ridge{"banana", func(x float64) float64 { return x * x }, 0.5}
+
+func sineRidge(frequency float64) ridge {
+	return ridge{"sine ridge", func(x float64) float64 { return math.Sin(frequency * x) }, 0.3}
 }
 
 type size struct{ rows, heldOut, columns int }
@@ -106,9 +107,10 @@ func roundTrip(w warp.Warping, x [][]float64) (misses []float64, err error) {
 func main() {
 	log.SetFlags(0)
 	var (
-		rows    = flag.Int("rows", 2000, "training rows")
-		columns = flag.Int("columns", 2, "columns, of which the first two are curved")
-		seeds   = flag.Uint64("seeds", 5, "data sets drawn from each density")
+		rows      = flag.Int("rows", 2000, "training rows")
+		columns   = flag.Int("columns", 2, "columns, of which the first two are curved")
+		frequency = flag.Float64("frequency", 2, "of the sine ridge")
+		seeds     = flag.Uint64("seeds", 5, "data sets drawn from each density")
 	)
 	flag.Parse()
 	if *rows < 1 || *columns < 2 || *seeds < 1 {
@@ -118,9 +120,9 @@ func main() {
 	if len(chains) == 0 {
 		chains = []string{"zscore | flow", "zscore | tensorproductflow"}
 	}
-	fmt.Println("| Density | Gap, nats | Chain | Closed, mean | Closed, least | Round trip, median | Round trip, worst |")
-	fmt.Println("|---|---|---|---|---|---|---|")
-	for _, r := range ridges {
+	fmt.Println("| Density | Gap, nats | Chain | Closed, mean | Closed, least | Round trip, median | 99th percentile | Worst |")
+	fmt.Println("|---|---|---|---|---|---|---|---|")
+	for _, r := range []ridge{banana, sineRidge(*frequency)} {
 		for _, chain := range chains {
 			var gaps, closed, misses []float64
 			for seed := range *seeds {
@@ -131,8 +133,8 @@ func main() {
 				gaps, closed, misses = append(gaps, o.gap), append(closed, 100*o.closed), append(misses, o.misses...)
 			}
 			slices.Sort(misses)
-			fmt.Printf("| %s | %.2f | `%s` | %.1f%% | %.1f%% | %.0e | %.0e |\n", r.name, stat.Mean(gaps, nil), strings.ReplaceAll(chain, "|", `\|`),
-				stat.Mean(closed, nil), floats.Min(closed), misses[len(misses)/2], floats.Max(misses))
+			fmt.Printf("| %s | %.2f | `%s` | %.1f%% | %.1f%% | %.0e | %.0e | %.0e |\n", r.name, stat.Mean(gaps, nil), strings.ReplaceAll(chain, "|", `\|`),
+				stat.Mean(closed, nil), floats.Min(closed), misses[len(misses)/2], misses[len(misses)*99/100], floats.Max(misses))
 		}
 	}
 }

@@ -7,8 +7,8 @@ import (
 
 func TestSmallFlowsCloseTheGap(t *testing.T) {
 	for chain, r := range map[string]ridge{
-		"zscore | flow(inducing_points=16, n_steps=3)":  ridges[0],
-		"zscore | tensorproductflow(rank=2, n_steps=2)": ridges[1],
+		"zscore | flow(inducing_points=16, n_steps=3)":  banana,
+		"zscore | tensorproductflow(rank=2, n_steps=2)": sineRidge(2),
 	} {
 		t.Run(chain, func(t *testing.T) {
 			t.Parallel()
