@@ -31,6 +31,8 @@ var chains = []string{
 	"ilr | ppmt",
 	"ilr | auto | pca | flow",
 	"ilr | auto | pca | tensorproductflow",
+	"ilr | pca | flow",
+	"ilr | pca | tensorproductflow",
 }
 
 const draws = 10_000
