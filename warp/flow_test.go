@@ -65,6 +65,17 @@ func TestFlowTrainingFollowsTheWeights(t *testing.T) {
 	near(t, "far from the box", latent(t, w, far), latent(t, warp.Links(w)[0], far), 0.2)
 }
 
+func TestOtherLikelihoodsLeaveAFlowAlone(t *testing.T) {
+	x := whiteNoise(9, 50, 2)
+	for chain, want := range map[string]int{"yeojohnson | flow | zscore": 0, "yeojohnson | flow | yeojohnson": 2} {
+		tape, err := warp.NewTape(initialize(t, chain, x, nil), x, nil)
+		noError(t, err)
+		if len(tape.Start) != want {
+			t.Errorf("%s has %d free coordinates, want %d", chain, len(tape.Start), want)
+		}
+	}
+}
+
 func TestFlowsRefuseBadInput(t *testing.T) {
 	for chain, fragment := range map[string]string{
 		"flow(rtol=0)":                 "rtol",

@@ -25,6 +25,15 @@ func isFlow(link Warping) bool {
 	return ok
 }
 
+// throughFlows counts the links up to and including the last flow.
+func throughFlows(links []Warping) int {
+	count := len(links)
+	for count > 0 && !isFlow(links[count-1]) {
+		count--
+	}
+	return count
+}
+
 // maximizeFlow is maximize for a closed chain that has a flow.
 //
 // A closing z-score right after the flow is left out of the search, and fitted

@@ -44,7 +44,9 @@ type step struct {
 	x, z, dx    [][]float64
 }
 
-// NewTape returns the tape of an initialized warping, on data without gaps.
+// NewTape returns the tape of an initialized warping, on data without gaps. A flow
+// and the links before it stay as they are: [Train] stops them on held-out rows,
+// and any more training would overfit.
 func NewTape(w Warping, x [][]float64, weights []float64) (*Tape, error) {
 	if err := checkData(x, weights); err != nil {
 		return nil, err
@@ -62,12 +64,18 @@ func NewTape(w Warping, x [][]float64, weights []float64) (*Tape, error) {
 	if s.rows != nil {
 		return nil, errors.New("a tape takes no gaps and no weights of zero")
 	}
-	return newTape(Links(w), s.x, s.weights)
+	links := Links(w)
+	return newTapeAfter(throughFlows(links), links, s.x, s.weights)
 }
 
 func newTape(links []Warping, x [][]float64, weights []float64) (*Tape, error) {
+	return newTapeAfter(0, links, x, weights)
+}
+
+// newTapeAfter returns a tape that holds at least the given number of leading links.
+func newTapeAfter(held int, links []Warping, x [][]float64, weights []float64) (*Tape, error) {
 	t := &Tape{weights: weights, priorScale: float64(len(weights)) / weighted.EffectiveSize(weights), heldZ: x}
-	t.held = links[:firstTrainable(links)]
+	t.held = links[:held+firstTrainable(links[held:])]
 	for k, link := range links {
 		st := &step{link: link, x: x, z: newTable(link.Shape().outWidth(len(x)), len(weights))}
 		logDet, err := st.forward(context.Background(), weights)
