@@ -63,7 +63,7 @@ func trainedFlow(kind string, width int) (warp.Warping, error) {
 }
 
 func flowJob(w warp.Warping, way string, x [][]float64) job {
-	// JAX's error in its worst row is far above the tolerance.
+	// JAX bounds only the mean error over the rows, so its worst row gets some room.
 	j := job{inputs: map[string][][]float64{"x": x}, agree: within(1e-2), target: 3, widestOnly: true}
 	if anchors := w.Spec().Learned[0]["anchors"]; anchors != nil {
 		j.inputs["anchors"] = [][]float64{anchors}
@@ -82,21 +82,23 @@ func flowJob(w warp.Warping, way string, x [][]float64) job {
 		j.run = func() ([][]float64, error) { return warp.Backward(w, x) }
 	default:
 		j.agree = within(1e-3)
-		j.run = func() ([][]float64, error) { return flowGradient(w.WithParams(values), x, len(values)) }
+		scratch := make([]warp.Scratch, 4)
+		j.run = func() ([][]float64, error) { return flowGradient(w.WithParams(values), x, len(values), scratch) }
 	}
 	return j
 }
 
 // flowGradient returns the gradient of the mean of |z|²/2 − log-det in the parameters.
-func flowGradient(w warp.Warping, x [][]float64, params int) ([][]float64, error) {
+// There is one task for each scratch.
+func flowGradient(w warp.Warping, x [][]float64, params int, scratch []warp.Scratch) ([][]float64, error) {
 	z, _, err := warp.Forward(w, x)
 	if err != nil {
 		return nil, err
 	}
-	const tileRows, tasks = 256, 4
-	rows, sums := len(x[0]), make([][]float64, tasks)
+	rows, tasks := len(x[0]), len(scratch)
+	tileRows, sums := min(256, par.Count(rows, tasks)), make([][]float64, tasks)
 	err = par.For(tasks, func(task int) error {
-		var s warp.Scratch
+		s := &scratch[task]
 		sums[task] = make([]float64, params)
 		for lo := task * tileRows; lo < rows; lo += tasks * tileRows {
 			s.Release(warp.Mark{})
@@ -104,7 +106,7 @@ func flowGradient(w warp.Warping, x [][]float64, params int) ([][]float64, error
 			tile := warp.Tile{X: s.View(x, lo, hi), Z: s.View(z, lo, hi)}
 			grad := warp.Tile{X: s.Columns(len(x), hi-lo), Z: tile.Z, LogDet: s.Floats(hi - lo)}
 			vec.Fill(grad.LogDet, -1)
-			if err := w.Pullback(tile, grad, sums[task], &s); err != nil {
+			if err := w.Pullback(tile, grad, sums[task], s); err != nil {
 				return err
 			}
 		}
