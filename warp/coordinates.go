@@ -24,10 +24,14 @@ func (p freeParam) valueIn(values []float64) []float64 {
 
 // NewCoordinates returns the coordinates of w.
 func NewCoordinates(w Warping) *Coordinates {
+	return newCoordinates(w, func(p Param) bool { return !p.Frozen })
+}
+
+func newCoordinates(w Warping, isFree func(Param) bool) *Coordinates {
 	c := &Coordinates{warping: w, params: w.Params()}
 	valueAt := 0
 	for _, p := range c.params {
-		if !p.Frozen {
+		if isFree(p) {
 			u := p.Domain.coordinates(p.Value)
 			c.free = append(c.free, freeParam{p, valueAt, len(c.Start), len(c.Start) + len(u)})
 			c.Start = append(c.Start, u...)

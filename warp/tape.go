@@ -133,7 +133,9 @@ func (t *Tape) add(st *step) {
 		st.follower = newFollower(st.link, st.x, t.weights)
 		return
 	}
-	c := NewCoordinates(st.link)
+	// A z-score within a per-column link stands still. If free, it would magnify
+	// one tied value without end for the curve after it.
+	c := newCoordinates(st.link, movesByItself)
 	st.coordinates, st.uAt, st.uEnd = c, len(t.Start), len(t.Start)+len(c.Start)
 	t.Start, t.Lower, t.Upper = append(t.Start, c.Start...), append(t.Lower, c.Lower...), append(t.Upper, c.Upper...)
 }

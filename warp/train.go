@@ -115,6 +115,9 @@ func splitAtRigid(links []Warping) []Warping {
 // trainStage trains links together. Only the last stage keeps a closing z-score.
 func (t *trainer) trainStage(ctx context.Context, w Warping, s sample, last bool) (Warping, error) {
 	links := Links(w)
+	if len(s.x) > 1 && w.Shape().Elementwise && slices.ContainsFunc(links, differsByColumn) {
+		return t.trainColumns(ctx, w, s, last)
+	}
 	w, err := inTurn(ctx, links, s.x, func(k int, x [][]float64) (Warping, error) {
 		if c, ok := links[k].(*curves); ok {
 			return c.start(ctx, sample{x: x, weights: s.weights}, true)
@@ -145,6 +148,24 @@ func (t *trainer) trainStage(ctx context.Context, w Warping, s sample, last bool
 		w = Chain(Links(w)[:written]...)
 	}
 	return w, nil
+}
+
+func differsByColumn(link Warping) bool {
+	_, ok := link.(*perColumn)
+	return ok || isAuto(link)
+}
+
+// trainColumns trains an elementwise stage as each column would be trained alone.
+func (t *trainer) trainColumns(ctx context.Context, w Warping, s sample, last bool) (Warping, error) {
+	each := make([]trainer, len(s.x))
+	w, err := byColumn(len(s.x), func(j int) (Warping, error) {
+		each[j].column = t.column
+		return each[j].trainStage(ctx, Column(w, j), sample{x: s.x[j : j+1], weights: s.weights}, last)
+	})
+	for _, column := range each {
+		t.runs = append(t.runs, column.runs...)
+	}
+	return w, err
 }
 
 func hasTrainableShape(link Warping) bool { return !link.Shape().Affine && hasFreeParams(link) }

@@ -174,3 +174,21 @@ func (c *impatient) Err() error {
 		return context.Canceled
 	}
 }
+
+func TestColumnsBeforeAMixingLinkTrainAsTheyWouldAlone(t *testing.T) {
+	x := jura(t, "Cd", "Zn")
+	for _, marginal := range []string{"auto", "percolumn(boxcox | zscore | sinharcsinh | zscore, log | zscore)"} {
+		got := warp.Links(fit(t, marginal+" | pca", x))[0]
+		near(t, marginal, latent(t, got, x), latent(t, fit(t, marginal, x), x), 0.01)
+	}
+}
+
+func TestZScoresWithinColumnsAreNotTrained(t *testing.T) {
+	x := jura(t, "Cd", "Zn")
+	w := initialize(t, "percolumn(log | zscore | sinharcsinh, log | zscore) | rotation", x, nil)
+	tape, err := warp.NewTape(w, x, nil)
+	noError(t, err)
+	if len(tape.Start) != 3 {
+		t.Errorf("%d coordinates; want a skewness, a tail weight and an angle", len(tape.Start))
+	}
+}
