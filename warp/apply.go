@@ -54,7 +54,7 @@ func BackwardTo(x [][]float64, w Warping, z [][]float64) error {
 	if err := checkTables(x, shape.inWidth(len(z)), z, shape.Out); err != nil {
 		return err
 	}
-	return pass{w: w, dst: x, src: z, backward: true}.run(shape)
+	return pass{w: w, dst: x, src: z, backward: true, saturates: shape.Elementwise}.run(shape)
 }
 
 // countRows returns the common length of the columns.
@@ -95,6 +95,8 @@ type pass struct {
 	dst, src [][]float64
 	logDet   []float64
 	backward bool
+	// saturates means that the result cannot overflow, and needs no check.
+	saturates bool
 	// columns holds the warping of each column, if there are several and they are separable.
 	columns []Warping
 }
@@ -188,7 +190,7 @@ func (p *pass) complete(s *Scratch) (err error) {
 	} else {
 		err = p.w.Forward(Tile{p.src, p.dst, p.logDet}, s)
 	}
-	if err != nil {
+	if err != nil || p.saturates {
 		return err
 	}
 	if row, column := findNonFinite(p.dst); row >= 0 {

@@ -42,9 +42,6 @@ type support struct {
 var realLine = support{lo: -math.MaxFloat64, hi: math.MaxFloat64}
 
 func (b support) check(kind string, x []float64, column int) error {
-	if b == realLine {
-		return nil
-	}
 	if b.open {
 		b.lo, b.hi = math.Nextafter(b.lo, b.hi), math.Nextafter(b.hi, b.lo)
 	}
@@ -60,7 +57,7 @@ func (b support) check(kind string, x []float64, column int) error {
 
 // hold keeps what backward gave within the support. This also stops an overflow
 // at the largest number, so that the next link sees a finite value.
-func (b support) hold(x []float64) {
+func (b *support) hold(x []float64) {
 	if nearLo, nearHi := b.lo+b.slackLo, b.hi-b.slackHi; !vec.Within(x, nearLo, nearHi) {
 		vec.Snap(x, x, b.lo, nearLo, nearHi, b.hi)
 	}
@@ -96,6 +93,7 @@ type curves struct {
 	spec    Spec
 	width   int
 	each    []curve
+	bounds  []support
 	values  []Values
 	offsets []int // of each curve's parameters, and lastly their count
 }
@@ -120,6 +118,7 @@ func (k *curveKind) load(spec Spec) (Warping, error) {
 			return &pending{spec: spec, shape: c.Shape(), start: c.Initialize}, nil
 		}
 		c.each, c.values = append(c.each, built), append(c.values, s.used)
+		c.bounds = append(c.bounds, built.support())
 		c.offsets = append(c.offsets, c.offsets[j]+len(paramValues(built.params())))
 	}
 	return c, nil
@@ -192,11 +191,13 @@ func (c *curves) startColumn(ctx context.Context, j int, data column) (Values, e
 func (c *curves) Forward(t Tile, s *Scratch) error {
 	mark := s.Mark()
 	for j, x := range t.X {
-		f := c.each[c.index(j)]
-		if err := f.support().check(c.kind.name, x, j); err != nil {
-			return err
+		k := c.index(j)
+		if bounds := &c.bounds[k]; bounds.lo > realLine.lo || bounds.hi < realLine.hi {
+			if err := bounds.check(c.kind.name, x, j); err != nil {
+				return err
+			}
 		}
-		f.forward(t.Z[j], t.LogDet, x, s)
+		c.each[k].forward(t.Z[j], t.LogDet, x, s)
 		s.Release(mark)
 	}
 	return nil
@@ -205,9 +206,9 @@ func (c *curves) Forward(t Tile, s *Scratch) error {
 func (c *curves) Backward(t Tile, s *Scratch) error {
 	mark := s.Mark()
 	for j, x := range t.X {
-		f := c.each[c.index(j)]
-		f.backward(x, t.Z[j], s)
-		f.support().hold(x)
+		k := c.index(j)
+		c.each[k].backward(x, t.Z[j], s)
+		c.bounds[k].hold(x)
 		s.Release(mark)
 	}
 	return nil

@@ -21,7 +21,8 @@ type Warping interface {
 	// t.LogDet unless that is nil. A value that it cannot take is a [*DataError].
 	Forward(t Tile, s *Scratch) error
 
-	// Backward writes t.X from t.Z. It is defined for every finite z.
+	// Backward writes t.X from t.Z. It is defined for every finite z, and an
+	// elementwise warping stops at the largest float64 where it would overflow.
 	Backward(t Tile, s *Scratch) error
 
 	// Pullback is the reverse-mode derivative of Forward. Given t.X, its image

@@ -52,8 +52,8 @@ func checkTails(t *testing.T, c Case, w warp.Warping) {
 	}
 	for _, by := range []float64{10, 1e3, 1e30} {
 		for _, column := range backward(t, w, stretched(by)) {
-			if slices.ContainsFunc(column, math.IsNaN) {
-				t.Errorf("backward gives NaN at %g times the data's spread", by)
+			if slices.ContainsFunc(column, func(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) }) {
+				t.Errorf("backward is not finite at %g times the data's spread", by)
 			}
 		}
 	}
