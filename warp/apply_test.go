@@ -85,3 +85,8 @@ func TestAWarpingDoesNotChange(t *testing.T) {
 	noError(t, err)
 	near(t, "afterwards", latent(t, loaded, x), want, 0)
 }
+
+func TestAnErrorSaysWhenItsValueIsNotTheDatas(t *testing.T) {
+	_, err := warp.Fit(t.Context(), parse(t, "center | log"), column(1, 2, 6), nil)
+	wantError(t, err, "row 0, column 0: after center, log cannot take -2")
+}

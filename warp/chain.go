@@ -85,12 +85,24 @@ func (c *chain) Column(j int) Warping {
 	return Chain(links...)
 }
 
-// blame adapts an error from link k. Past a mixing link, its column is none of the data's.
+// blame adapts an error from link k. Past the first link its value is none of the
+// data's, and past a mixing link neither is its column.
 func blame(err error, links []Warping, k int) error {
+	if e, ok := errors.AsType[*DataError](err); ok && k > 0 && e.Row >= 0 {
+		err = dataError(e.Row, e.Column, "after %s, %w", lastKind(links[k-1].Spec()), e.Err)
+	}
 	if slices.ContainsFunc(links[:k], func(w Warping) bool { return !w.Shape().Elementwise }) {
 		return inColumn(err, -1)
 	}
 	return err
+}
+
+// lastKind returns the kind of the last link that a spec holds.
+func lastKind(spec Spec) string {
+	if spec.Kind == chainKind {
+		return lastKind(spec.Links[len(spec.Links)-1])
+	}
+	return spec.Kind
 }
 
 func (c *chain) Initialize(ctx context.Context, x [][]float64, weights []float64) (Warping, error) {

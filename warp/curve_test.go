@@ -32,7 +32,7 @@ func TestClosedForms(t *testing.T) {
 		{"identity", -3, -3},
 		{"zscore(mean=1, std=4)", 3, 0.5},
 		{"center(mean=1)", 3, 2},
-		{"scale(4)", 3, 0.75},
+		{"scale(scale=4)", 3, 0.75},
 		{"log", 2, math.Log(2.000001)},
 		{"log(shift=2)", 0, math.Ln2},
 		{"softplus(shift=0)", 1e-12, -27.631021115928},

@@ -33,7 +33,7 @@ func TestFlowsStartNearTheIdentity(t *testing.T) {
 func TestFlowsFindNothingInNoise(t *testing.T) {
 	x, unseen := whiteNoise(2, 100, 8), whiteNoise(3, 1000, 8)
 	want := meanLogDensity(t, fit(t, "zscore", x), unseen)
-	for _, chain := range []string{"zscore | flow(16, 2)", "zscore | tensorproductflow(8, 3, 2)"} {
+	for _, chain := range []string{"zscore | flow(inducing_points=16, 2)", "zscore | tensorproductflow(grid=8, 3, 2)"} {
 		w, report := train(t, chain, x, nil)
 		if got := meanLogDensity(t, w, unseen); !(got > want-0.1) {
 			t.Errorf("%s: log density %g on unseen rows, and %g without the flow", chain, got, want)
@@ -51,7 +51,7 @@ func TestFlowTrainingFollowsTheWeights(t *testing.T) {
 		slope := float64(2*(i%2) - 1)
 		x[1][i], weights[i] = slope*x[0][i]+0.3*x[1][i], math.Pow(100, slope)
 	}
-	w, _ := train(t, "zscore | flow(8, 2)", x, weights)
+	w, _ := train(t, "zscore | flow(inducing_points=8, 2)", x, weights)
 	if on, off := meanLogDensity(t, w, [][]float64{{1}, {1}}), meanLogDensity(t, w, [][]float64{{1}, {-1}}); !(on > off+3) {
 		t.Errorf("log density %g on the heavy line, %g on the light one", on, off)
 	}
@@ -122,7 +122,7 @@ func TestDamagedFlowsDoNotLoad(t *testing.T) {
 }
 
 func TestFailedSolveNamesItsRow(t *testing.T) {
-	spec := initialize(t, "flow(8, 2)", whiteNoise(8, 30, 2), nil).Spec()
+	spec := initialize(t, "flow(inducing_points=8, 2)", whiteNoise(8, 30, 2), nil).Spec()
 	spec.Learned[0]["amplitude"] = []float64{1e15}
 	w, err := warp.Load(spec)
 	noError(t, err)

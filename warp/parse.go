@@ -16,7 +16,8 @@ const maxChainText = 10_000
 //
 // Links apply from left to right, and names are in any letter case. An option is
 // a number, a word, or a list with one number per column, as in
-// zscore(mean=[1, 50]). Leading options may go unnamed: sigmoid(0, 100).
+// zscore(mean=[1, 50]), or None for its default. Leading options may go unnamed,
+// as in sigmoid(0, 100), unless the first could be geoML's width, as in Log(1).
 func Parse(text string) (Warping, error) {
 	if len(text) > maxChainText {
 		return nil, fmt.Errorf("the chain is longer than the limit of %d bytes", maxChainText)
@@ -127,11 +128,17 @@ func (p *parser) option(spec *Spec, kind *Kind, position int) error {
 		return p.expected(`an option or ")"`)
 	case position < len(kind.Options):
 		name = kind.Options[position]
+		if position == 0 && p.mayBeWidth(name) {
+			return fmt.Errorf("%s: leave out the %s if it is the number of columns, or else name it, as in %s=%[2]s", kind.Name, p.tokens[0], name)
+		}
 	default:
 		return kind.unknownOption(p.tokens[0])
 	}
 	if _, twice := spec.Options[name]; twice {
 		return fmt.Errorf("%s: %s is given twice", kind.Name, name)
+	}
+	if slices.Contains(kind.Options, name) && p.accept("none") {
+		return nil
 	}
 	if spec.Options == nil {
 		spec.Options = make(map[string]string)
@@ -139,6 +146,16 @@ func (p *parser) option(spec *Spec, kind *Kind, position int) error {
 	var err error
 	spec.Options[name], err = p.value("a value of " + name)
 	return err
+}
+
+var widthPattern = regexp.MustCompile(`^[1-9]\d?$`)
+
+// mayBeWidth reports whether the next value, meant for the named option, could
+// instead be what geoML's classes take first: the number of columns. As a number
+// of components it means the same, and a pair of bounds is plain.
+func (p *parser) mayBeWidth(name string) bool {
+	pair := name == "lower" && slices.Index(p.tokens, ",") == 1
+	return name != "n_components" && !pair && widthPattern.MatchString(p.tokens[0])
 }
 
 // value = word | "[" word { "," word } "]"

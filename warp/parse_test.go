@@ -11,6 +11,7 @@ func TestParse(t *testing.T) {
 		"Log|ZScore | SPLINE( knots_per_arm = 4, backbone='rq' )": warp.Chain(
 			warp.Log(), warp.ZScore(), warp.Spline(warp.KnotsPerArm(4), warp.Backbone("rq"))),
 		"zscore(mean=[1,-2.5], robust=True)":    warp.ZScore(warp.Mean(1, -2.5), warp.Robust()),
+		"ZScore(mean=None, std=2) | PCA(None)":  warp.Chain(warp.ZScore(warp.Std(2)), warp.PCA()),
 		"sigmoid(0, 100)":                       warp.Sigmoid(warp.Lower(0), warp.Upper(100)),
 		"ChainedWarping(softplus(), scale)":     warp.Chain(warp.Softplus(), warp.Scale()),
 		"percolumn(log | center, arcsinh(2.5))": warp.PerColumn(warp.Chain(warp.Log(), warp.Center()), warp.Arcsinh(warp.ScaleBy(2.5))),
@@ -34,8 +35,11 @@ func TestParseErrors(t *testing.T) {
 		"log(shift=nan)":                    "shift must be a number",
 		"log(shift=[])":                     "shift must be a number",
 		"log(shift=-1)":                     "must not be negative",
-		"log(1, shift=2)":                   "given twice",
-		"log(1, 2)":                         "its options are shift",
+		"ChainedWarping(Log(1), ZScore(1))": "as in shift=1",
+		"flow(step=0.01)":                   "leave out step",
+		"log(shif=None)":                    "no option",
+		"log(0.1, shift=2)":                 "given twice",
+		"log(0.1, 2)":                       "its options are shift",
 		"zscore(size=2)":                    "widths are inferred",
 		"zscore(std=0)":                     "std must be positive",
 		"zscore(robust=maybe)":              "one of false, true",
@@ -69,7 +73,7 @@ func TestLoadRefusesDamage(t *testing.T) {
 }
 
 func FuzzParse(f *testing.F) {
-	f.Add("log | zscore(mean=[1, 2]) | spline(4, backbone=rq)")
+	f.Add("log | zscore(mean=[1, 2]) | spline(knots_per_arm=4, backbone=rq)")
 	f.Add("percolumn(chain(log, scale), sigmoid(0, 100))")
 	f.Fuzz(func(t *testing.T, text string) {
 		if w, err := warp.Parse(text); err == nil {

@@ -129,6 +129,8 @@ func (k *Kind) unknownOption(name string) error {
 	switch {
 	case name == "size" || name == "n_dim":
 		return fmt.Errorf("%s: leave out %s, as widths are inferred from the data", k.Name, name)
+	case name == "step" && slices.Contains(k.Options, "n_steps"):
+		return fmt.Errorf("%s: leave out step, which geoML ignores too; the solver chooses its own", k.Name)
 	case len(k.Options) == 0:
 		return fmt.Errorf("%s takes no options", k.Name)
 	}

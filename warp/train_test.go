@@ -146,9 +146,9 @@ func TestATrainedSplineSuitsUnseenValues(t *testing.T) {
 func TestTrainingDoesNotDependOnThreads(t *testing.T) {
 	x := draws(3, 40_000, func(g float64) float64 { return math.Pow(math.Abs(g+3), 3) })
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
-	want := latent(t, fit(t, "boxcox | zscore | spline(2)", x), x)
+	want := latent(t, fit(t, "boxcox | zscore | spline(knots_per_arm=2)", x), x)
 	runtime.GOMAXPROCS(3)
-	near(t, "three threads", latent(t, fit(t, "boxcox | zscore | spline(2)", x), x), want, 0)
+	near(t, "three threads", latent(t, fit(t, "boxcox | zscore | spline(knots_per_arm=2)", x), x), want, 0)
 }
 
 func TestCancellation(t *testing.T) {
