@@ -174,6 +174,7 @@ func TestWrites(t *testing.T) {
 	for text, want := range map[string]string{
 		"id,V\n007,1.50\n\"08\",NA\n":                "id,V,new\n007,1.50,1.5\n\"08\",NA,\n",
 		"id;V\na,b;1,50\n;\n2,5;3\n":                 "id,V,new\n\"a,b\",1.50,1.5\n,,\n2.5,3,3\n",
+		"n,V\n-2mm,1\n+80 mesh,2\n-A1,3\n":           "n,V,new\n-2mm,1,1\n+80 mesh,2,2\n'-A1,3,3\n",
 		"=n,V\n=1+1,-2\n\"@a\",-1e-9\n-2+3,\n-,+1\n": "'=n,V,new\n'=1+1,-2,-2\n\"'@a\",-1e-9,-1e-09\n'-2+3,,\n-,+1,1\n",
 	} {
 		var out strings.Builder

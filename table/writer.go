@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -114,6 +115,10 @@ func appendText(dst []byte, text string, quoted bool) []byte {
 	return append(append(append(dst, '"'), strings.ReplaceAll(text, `"`, `""`)...), '"')
 }
 
+// signedLabel matches text such as the sieve fraction -2mm. With no operator,
+// call or name at its start, it is no formula.
+var signedLabel = regexp.MustCompile(`^[+-]\d[\pL\d .#]*$`)
+
 // isFormula reports whether a spreadsheet would try to evaluate text.
 func isFormula(text string) bool {
 	if text = strings.TrimSpace(text); len(text) < 2 {
@@ -125,7 +130,7 @@ func isFormula(text string) bool {
 	case '+', '-':
 		// Digits and points alone make no formula, and are quick to tell.
 		digits := !strings.ContainsFunc(text[1:], func(c rune) bool { return c != '.' && (c < '0' || c > '9') })
-		return !digits && !isNumber(text)
+		return !digits && !isNumber(text) && !signedLabel.MatchString(text)
 	}
 	return false
 }
