@@ -62,6 +62,36 @@ func Weights(ctx context.Context, coords [][]float64, options Options) ([]float6
 	return all, nil
 }
 
+// Means returns the declustered mean of the values for each size of a square or
+// cubic cell: the curve that GSLIB's declus draws. A NaN value takes no part.
+func Means(ctx context.Context, coords [][]float64, values, sizes []float64, origins int) ([]float64, error) {
+	if len(coords) == 0 || len(coords[0]) != len(values) {
+		return nil, errors.New("the values and the coordinates differ in length")
+	}
+	coords = slices.Clone(coords)
+	coords[0] = slices.Clone(coords[0])
+	for i, v := range values {
+		if math.IsNaN(v) {
+			coords[0][i] = v
+		}
+	}
+	means := make([]float64, len(sizes))
+	for k := range sizes {
+		weights, err := Weights(ctx, coords, Options{Cell: sizes[k : k+1], Origins: origins})
+		if err != nil {
+			return nil, err
+		}
+		var sum, total float64
+		for i, weight := range weights {
+			if !math.IsNaN(weight) {
+				sum, total = sum+weight*values[i], total+weight
+			}
+		}
+		means[k] = sum / total
+	}
+	return means, nil
+}
+
 // cell returns the stated size for each axis, or else the automatic one.
 func (s sites) cell(ctx context.Context, stated []float64) ([]float64, error) {
 	switch {

@@ -102,9 +102,9 @@ func read(t *testing.T, name string, columns ...string) [][]float64 {
 func TestAgreesWithGSLIB(t *testing.T) {
 	data := read(t, "data/gslib/cluster.dat", "Xlocation", "Ylocation", "Primary")
 	curve := read(t, "data/gslib/declus_summary.out", "Cell Size", "Declustered Mean")
-	var means []float64
-	for _, size := range curve[0][1:] {
-		means = append(means, stat.Mean(data[2], weigh(t, data[:2], decluster.Options{Cell: []float64{size}, Origins: 5})))
+	means, err := decluster.Means(t.Context(), data[:2], data[2], curve[0][1:], 5)
+	if err != nil {
+		t.Fatal(err)
 	}
 	checkClose(t, means, curve[1][1:], 6e-4)
 	if best := curve[0][1+floats.MinIdx(means)]; best != 5 {

@@ -9,18 +9,23 @@ import (
 	"strings"
 
 	"github.com/anamorph/anamorph/decluster"
+	"github.com/anamorph/anamorph/internal/grid"
 	"github.com/anamorph/anamorph/table"
 	"github.com/anamorph/anamorph/warp"
 )
 
 type declusterCommand struct {
-	Data    string    `arg:"" help:"Table of samples, or - for standard input."`
-	Coords  []string  `required:"" placeholder:"X,Y[,Z]" help:"Columns of coordinates."`
-	Vars    []string  `required:"" placeholder:"A" help:"The variable. Rows without a value get no weight."`
-	Cell    []float64 `placeholder:"SIZE" help:"Cell size, or one for each axis. The default is the spacing of the sparse samples."`
-	Origins int       `placeholder:"N" help:"Number of grid origins to average over, 16 by default."`
-	Output  string    `short:"o" required:"" placeholder:"FILE" help:"CSV file to write, or - for standard output."`
+	Data      string    `arg:"" help:"Table of samples, or - for standard input."`
+	Coords    []string  `required:"" placeholder:"X,Y[,Z]" help:"Columns of coordinates."`
+	Vars      []string  `required:"" placeholder:"A" help:"The variable. Rows without a value get no weight."`
+	Cell      []float64 `xor:"cell" placeholder:"SIZE" help:"Cell size, or one for each axis. The default is the spacing of the sparse samples."`
+	LeastMean string    `xor:"cell" placeholder:"FIRST:LAST:STEP" help:"Try these cell sizes, and take the one with the least mean, as GSLIB does."`
+	Origins   int       `placeholder:"N" help:"Number of grid origins to average over, 16 by default."`
+	Output    string    `short:"o" required:"" placeholder:"FILE" help:"CSV file to write, or - for standard output."`
 	sampleFlags
+
+	// sizes are those of --least-mean, and means is what each gave.
+	sizes, means []float64
 }
 
 func (declusterCommand) Help() string {
@@ -29,6 +34,7 @@ func (declusterCommand) Help() string {
 Examples:
 
 	anamorph decluster samples.csv --coords X,Y --vars Au -o weighted.csv
+	anamorph decluster samples.csv --coords X,Y --vars Au --least-mean 5:100:5 -o weighted.csv
 	anamorph decluster holes.csv --coords X,Y,Z --vars Au --cell 100,100,5 -o weighted.csv`
 }
 
@@ -44,10 +50,26 @@ func (c *declusterCommand) checkFlags() error {
 	case c.Origins < 0 || c.Origins > maxOrigins:
 		return usagef("--origins must be from 1 to %d", maxOrigins)
 	}
+	if err := c.parseSizes(); err != nil {
+		return err
+	}
 	if err := checkNames("--coords", c.Coords); err != nil {
 		return err
 	}
 	return checkNames("--vars", c.Vars)
+}
+
+func (c *declusterCommand) parseSizes() error {
+	const maxSizes = 1000
+	if c.LeastMean == "" {
+		return nil
+	}
+	g, err := grid.Parse(c.LeastMean)
+	if err != nil || len(g) != 1 || g[0].First <= 0 || g.Len() > maxSizes || len(c.Vars) != 1 {
+		return usagef("--least-mean takes one variable and up to %d positive sizes as first:last:step, such as 5:100:5", maxSizes)
+	}
+	c.sizes = g.Nodes(0, g.Len())[0]
+	return nil
 }
 
 func (c *declusterCommand) Run(ctx context.Context) error {
@@ -100,6 +122,12 @@ func (c *declusterCommand) weigh(ctx context.Context, b *table.Batch) (weights [
 			coords[0][i] = math.NaN()
 		}
 	}
+	if c.sizes != nil {
+		if c.means, err = decluster.Means(ctx, coords, x[0], c.sizes, c.Origins); err != nil {
+			return nil, locate(b, err)
+		}
+		c.Cell = []float64{c.sizes[slices.Index(c.means, slices.Min(c.means))]}
+	}
 	if len(c.Cell) == 0 {
 		if c.Cell, err = decluster.CellSize(ctx, coords); err != nil {
 			return nil, locate(b, err)
@@ -124,6 +152,13 @@ func (c *declusterCommand) print(x [][]float64, weights []float64) error {
 		return err
 	}
 	var p page
+	if c.sizes != nil {
+		p.line("cell\tdeclustered mean")
+		for k, size := range c.sizes {
+			p.line("%g\t%.5g", size, c.means[k])
+		}
+		p.line("")
+	}
 	p.line("Cell size: %s", strings.ReplaceAll(formatValues(c.Cell), " ", " × "))
 	p.line("\n\tmean\tdeclustered mean\tstd\tdeclustered std")
 	for j, name := range c.Vars {

@@ -87,6 +87,8 @@ type samples struct {
 	coords  [][]float64
 	weights []float64
 	notices []string
+	// leftOut counts the rows whose values were turned into gaps.
+	leftOut int
 }
 
 func (f *fitFlags) read(ctx context.Context) (s samples, err error) {
@@ -135,6 +137,10 @@ func (s *samples) takeWeights(column int) error {
 			s.weights[i] = 0
 		}
 	}
+	if slices.Max(s.weights) == 0 {
+		return s.batch.Fault(-1, column, errors.New("every weight is 0, which leaves no row to learn from"))
+	}
+	s.leaveOut("of weight 0", func(i int) bool { return s.weights[i] == 0 })
 	return nil
 }
 
@@ -150,5 +156,5 @@ func (f *fitFlags) fitWarping(ctx context.Context, w warp.Warping, s samples) (m
 	}
 	m = newModel(f.Vars, f.codes(), f.Warp, w)
 	m.Summary = summary{Weights: f.Weights, Trained: !f.NoTrain, Notices: s.notices}
-	return m, m.summarize(s.x, s.weights, report)
+	return m, m.summarize(s, report)
 }

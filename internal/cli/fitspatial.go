@@ -73,7 +73,7 @@ func (s *samples) leaveOut(why string, unwanted func(row int) bool) {
 			}
 		}
 	}
-	if count > 0 {
+	if s.leftOut += count; count > 0 {
 		s.notices = append(s.notices, fmt.Sprintf("left out %s %s", plural(count, "row"), why))
 	}
 }
@@ -82,9 +82,6 @@ func (f *fitFlags) fitSpatial(ctx context.Context, chain warp.Warping, c gp.Cova
 	labels, err := f.labels(s.batch)
 	if err != nil {
 		return nil, err
-	}
-	if s.weights != nil {
-		s.leaveOut("of weight 0", func(i int) bool { return s.weights[i] == 0 })
 	}
 	update, stop := startProgress("Fitting")
 	process, rankings, err := validate.Auto(ctx, gp.Samples{Coords: s.coords, Values: s.x, Weights: s.weights},
@@ -95,7 +92,7 @@ func (f *fitFlags) fitSpatial(ctx context.Context, chain warp.Warping, c gp.Cova
 	m := newModel(f.Vars, f.codes(), f.Warp, process.Warping())
 	m.Spatial = &spatial{f.Coords, f.Covariance, f.Groups, labels, rankings, process.Spec(), process}
 	m.Summary = summary{Weights: f.Weights, Trained: !f.NoTrain}
-	if err := m.summarize(s.x, s.weights, warp.Report{}); err != nil {
+	if err := m.summarize(s, warp.Report{}); err != nil {
 		return nil, locate(s.batch, err)
 	}
 	report := process.Report()

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"io"
 	"os"
 
@@ -34,7 +35,10 @@ type model struct {
 	// Chain is the text of --warp, and Warping is what came of it.
 	Chain   string    `json:"chain"`
 	Warping warp.Spec `json:"warping"`
-	Summary summary   `json:"summary"`
+	// Checksum, if there is one, is that of Warping. A chain that has lost a link
+	// or a number is often still a valid one.
+	Checksum string  `json:"checksum,omitempty"`
+	Summary  summary `json:"summary"`
 	// Spatial is nil for a warping alone.
 	Spatial *spatial `json:"spatial,omitempty"`
 
@@ -49,12 +53,20 @@ func newModel(vars []string, codes table.Codes, chain string, w warp.Warping) *m
 }
 
 func (m *model) save(ctx context.Context, out *table.Output) error {
+	m.Checksum = checksum(m.Warping)
 	return out.Write(ctx, func(w io.Writer) error {
 		if m.Spatial != nil { // Indenting would put each of its samples' numbers on a line.
 			return json.NewEncoder(w).Encode(m)
 		}
 		return writeJSON(w, m)
 	})
+}
+
+// checksum returns the CRC-32 of a spec's compact JSON, so a file's layout does not matter.
+func checksum(spec warp.Spec) string {
+	sum := crc32.NewIEEE()
+	_ = json.NewEncoder(sum).Encode(spec) // what cannot be encoded is never saved
+	return fmt.Sprintf("%08x", sum.Sum32())
 }
 
 func writeJSON(w io.Writer, value any) error {
@@ -118,6 +130,9 @@ func (m *model) decode(text []byte) (err error) {
 	}
 	if m.Version < 1 {
 		return errors.New("it has no version")
+	}
+	if m.Checksum != "" && m.Checksum != checksum(m.Warping) {
+		return errors.New(`its warping does not match its checksum; if you edited it on purpose, remove "checksum"`)
 	}
 	if m.warping, err = warp.Load(m.Warping); err != nil {
 		return err

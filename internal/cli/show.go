@@ -75,22 +75,27 @@ func (m *model) print(out io.Writer) error {
 func (m *model) printLinks(p *page) {
 	if !m.warping.Shape().Elementwise {
 		p.line("\n%s", strings.Join(m.Vars, ", "))
-		p.links(m.Warping, "  ")
+		p.links(m.Warping, "  ", m.Vars)
 		return
 	}
 	for j, name := range m.Vars {
 		p.line("\n%s", name)
-		p.links(warp.Column(m.warping, j).Spec(), "  ")
+		p.links(warp.Column(m.warping, j).Spec(), "  ", nil)
 	}
 }
 
-// links prints a line for each link, with what it learned.
-func (p *page) links(spec warp.Spec, indent string) {
+// links prints a line for each link, with what it learned. The names of the
+// columns that reach it are nil if unknown.
+func (p *page) links(spec warp.Spec, indent string, names []string) {
 	for j, link := range spec.Links {
-		if spec.Kind == "percolumn" {
-			p.links(link, fmt.Sprintf("%scolumn %d: ", indent, j+1))
-		} else {
-			p.links(link, indent)
+		switch {
+		case spec.Kind != "percolumn":
+			p.links(link, indent, names)
+			names = nil
+		case names != nil:
+			p.links(link, indent+names[j]+": ", nil)
+		default:
+			p.links(link, fmt.Sprintf("%scolumn %d: ", indent, j+1), nil)
 		}
 	}
 	if len(spec.Links) > 0 {

@@ -34,7 +34,8 @@ func (s summary) check(shape warp.Shape) error {
 
 // summarize measures the model's warping on the samples, and records what the
 // user should know about them and about the training.
-func (m *model) summarize(x [][]float64, weights []float64, report warp.Report) error {
+func (m *model) summarize(data samples, report warp.Report) error {
+	x, weights := data.x, data.weights
 	z, _, err := warp.Forward(m.warping, x)
 	if err != nil {
 		return err
@@ -46,11 +47,11 @@ func (m *model) summarize(x [][]float64, weights []float64, report warp.Report) 
 	if s.Latent, err = warp.Diagnose(z, weights); err != nil {
 		return err
 	}
-	s.Rows, s.Converged = len(x[0]), report.Converged()
+	s.Rows, s.Converged = len(x[0])-data.leftOut, report.Converged()
 	for _, ranking := range report.Rankings {
 		s.Rankings = append(s.Rankings, slices.DeleteFunc(ranking, hasNoScore))
 	}
-	s.Notices = slices.Concat(s.Notices, m.gapNotices(x), m.trainingNotices(report), m.correlationNotices())
+	s.Notices = slices.Concat(s.Notices, m.gapNotices(x, data.leftOut), m.trainingNotices(report), m.correlationNotices())
 	return nil
 }
 
@@ -60,17 +61,17 @@ func hasNoScore(c warp.Candidate) bool {
 	return !c.Chosen && (math.IsNaN(sum) || math.IsInf(sum, 0))
 }
 
-func (m *model) gapNotices(x [][]float64) (notices []string) {
+func (m *model) gapNotices(x [][]float64, leftOut int) (notices []string) {
 	if !m.warping.Shape().Elementwise {
-		if gaps := countGaps(x...); gaps > 0 {
+		if gaps := countGaps(x...) - leftOut; gaps > 0 {
 			notices = append(notices, fmt.Sprintf("left out %s with a gap, as this chain needs every variable of a row", plural(gaps, "row")))
 		}
 		return notices
 	}
 	for j, column := range x {
-		if gaps := countGaps(column); gaps > 0 {
+		if gaps := countGaps(column) - leftOut; gaps > 0 {
 			notices = append(notices, fmt.Sprintf("%s has %s; it was fitted on the other %s",
-				m.Vars[j], plural(gaps, "gap"), plural(len(column)-gaps, "value")))
+				m.Vars[j], plural(gaps, "gap"), plural(len(column)-leftOut-gaps, "value")))
 		}
 	}
 	return notices
