@@ -73,6 +73,24 @@ func newChain(links []Warping) (Warping, error) {
 	return c, nil
 }
 
+// centredBeforeChoosing puts a [Center] between a nonlinear link and one that guesses
+// its support. A log-ratio or a logarithm may merely happen to be positive.
+func centredBeforeChoosing(links []Warping) []Warping {
+	for k := 1; k < len(links); k++ {
+		if guessesSupport(links[k]) && !links[k-1].Shape().Affine {
+			links = slices.Insert(links, k, Center())
+		}
+	}
+	return links
+}
+
+// guessesSupport reports whether a link will take a column without negative values
+// for one that can have none.
+func guessesSupport(link Warping) bool {
+	p, ok := link.(*pending)
+	return ok && (p.spec.Kind == autoKind || p.spec.Kind == "ppmt" || p.spec.Kind == "normalscore" && len(p.spec.Options) == 0)
+}
+
 func (c *chain) Shape() Shape { return c.shape }
 
 func (c *chain) WithParams(values []float64) Warping { return Chain(c.partsWith(values)...) }

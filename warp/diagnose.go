@@ -68,9 +68,11 @@ func Diagnose(x [][]float64, weights []float64) (Diagnosis, error) {
 	}
 	d := Diagnosis{Columns: make([]Normality, len(x))}
 	strongest := make([]Diagnosis, len(x))
-	_ = par.For(len(x), func(j int) error {
+	err := par.For(len(x), func(j int) error {
 		if s, err := newSample(x[j:j+1], weights); err == nil {
 			d.Columns[j] = normality(s.x[0], s.weights)
+		} else if _, err := completeRows(nil, x[j:j+1]); err != nil { // infinite, and not just empty
+			return inColumn(err, j)
 		}
 		for k := range j {
 			if s, err := newSample([][]float64{x[k], x[j]}, weights); err == nil {
@@ -83,7 +85,7 @@ func Diagnose(x [][]float64, weights []float64) (Diagnosis, error) {
 	for _, other := range strongest {
 		d.keepStronger(other)
 	}
-	return d, nil
+	return d, err
 }
 
 func (d *Diagnosis) keepStronger(other Diagnosis) {

@@ -223,16 +223,3 @@ func frozen(spec Spec) Spec {
 	}
 	return spec
 }
-
-// centredBeforeChoosing puts a [Center] between a nonlinear link and an [Auto] or a
-// [PPMT]. They take a column without negative values for one that can have none,
-// which is not so for a log-ratio or a logarithm that merely happens to be positive.
-func centredBeforeChoosing(links []Warping) []Warping {
-	for k := 1; k < len(links); k++ {
-		p, ok := links[k].(*pending)
-		if ok && (p.spec.Kind == autoKind || p.spec.Kind == "ppmt") && !links[k-1].Shape().Affine {
-			links = slices.Insert(links, k, Center())
-		}
-	}
-	return links
-}

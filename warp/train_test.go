@@ -73,7 +73,7 @@ func TestClosingZScore(t *testing.T) {
 		"log | zscore | spline":            "log | zscore | spline | zscore",
 		"log | center":                     "log | center",
 		"boxcox(exponent=0.5, fixed=true)": "boxcox(exponent=0.5, fixed=true)",
-		"boxcox | normalscore":             "boxcox | normalscore",
+		"boxcox | normalscore":             "boxcox | center | normalscore",
 	} {
 		w := fit(t, chain, x)
 		if got := w.Spec().String(); got != want {
@@ -191,4 +191,14 @@ func TestZScoresWithinColumnsAreNotTrained(t *testing.T) {
 	if len(tape.Start) != 3 {
 		t.Errorf("%d coordinates; want a skewness, a tail weight and an angle", len(tape.Start))
 	}
+}
+
+func TestNormalScoresDoNotBoundALogarithmAtZero(t *testing.T) {
+	w, small := fit(t, "log | normalscore", column(2, 3, 5, 9)), column(0.5)
+	near(t, "round trip", backward(t, w, latent(t, w, small)), small, 1e-9)
+}
+
+func TestDiagnoseRefusesAnInfinity(t *testing.T) {
+	_, err := warp.Diagnose([][]float64{{nan, nan}, {1, math.Inf(1)}}, nil)
+	wantError(t, err, "row 1, column 1", "infinite")
 }

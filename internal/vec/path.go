@@ -36,9 +36,6 @@ func capped(p Path, name string) Path {
 // Paths lists the paths that can run here. The first is the default.
 func Paths() []Path { return []Path{AVX512, AVX2, Go}[AVX512-widest:] }
 
-// Current returns the path in use.
-func Current() Path { return current }
-
 // Use switches all kernels to one of [Paths], and returns a function that
 // switches back. It is for tests and benchmarks: no kernel may be running.
 func Use(p Path) (restore func()) {
