@@ -84,16 +84,32 @@ func (m *model) trainingNotices(report warp.Report) (notices []string) {
 				m.forColumn(run.Column), plural(run.Iterations, "iteration"), run.Reason))
 		}
 	}
-	for _, p := range report.OnBounds {
+	named := m.boundsBeforeMixing()
+	for k, p := range report.OnBounds {
+		place := ""
+		if k < named {
+			place = m.forColumn(p.Column)
+		}
 		notices = append(notices, fmt.Sprintf("the %s of %s%s is on a bound (%s); another chain may suit the data better",
-			p.Name, p.Kind, m.forColumn(p.Column), formatValues(p.Value)))
+			p.Name, p.Kind, place, formatValues(p.Value)))
 	}
 	return notices
 }
 
-// forColumn names the variable in a column, if the chain keeps the variables apart.
+// boundsBeforeMixing counts the parameters on bounds that act on a variable of the table.
+func (m *model) boundsBeforeMixing() (count int) {
+	for _, link := range warp.Links(m.warping) {
+		if !link.Shape().Elementwise {
+			break
+		}
+		count += len(warp.OnBounds(link))
+	}
+	return count
+}
+
+// forColumn names the variable in a column, where -1 is all of them.
 func (m *model) forColumn(j int) string {
-	if j < 0 || !m.warping.Shape().Elementwise {
+	if j < 0 {
 		return ""
 	}
 	return " for " + m.Vars[j]
