@@ -3,7 +3,6 @@ package warp
 import (
 	"context"
 	"math"
-	"slices"
 	"sort"
 
 	"gonum.org/v1/gonum/floats"
@@ -32,7 +31,7 @@ func init() {
 type normalScore struct {
 	noParams
 	values, scores []float64
-	// lines holds x₀, z₀, dz/dx and its logarithm for each count of values at or
+	// lines holds x₀, z₀, dz/dx and dx/dz for each count of values at or
 	// below x. The first and last are those of straight tails.
 	lines  [][4]float64
 	bounds support
@@ -93,13 +92,18 @@ func newNormalScore(s *settings) curve {
 }
 
 func increasing(x []float64) bool {
-	return slices.IsSorted(x) && len(slices.Compact(slices.Clone(x))) == len(x)
+	for i := 1; i < len(x); i++ {
+		if x[i] <= x[i-1] {
+			return false
+		}
+	}
+	return true
 }
 
 // line returns the line from point i through point j of the table.
 func (f *normalScore) line(i, j int) [4]float64 {
 	slope := min((f.scores[j]-f.scores[i])/(f.values[j]-f.values[i]), math.MaxFloat64)
-	return [4]float64{f.values[i], f.scores[i], slope, math.Log(slope)}
+	return [4]float64{f.values[i], f.scores[i], slope, 1 / slope}
 }
 
 // bendTail replaces a straight tail by a bounded one of the same starting slope,
@@ -148,32 +152,32 @@ func eachOutside(x []float64, lo, hi float64, visit func(i int)) {
 func (f *normalScore) support() support { return f.bounds }
 
 // lookUp returns the line of each value, given the table's values or its scores.
-func (f *normalScore) lookUp(at, breaks []float64, s *Scratch) (x0, z0, slope, logSlope []float64) {
+func (f *normalScore) lookUp(at, breaks []float64, s *Scratch) (x0, z0, slope, run []float64) {
 	n := len(at)
 	index := s.Indices(n)
-	x0, z0, slope, logSlope = s.Floats(n), s.Floats(n), s.Floats(n), s.Floats(n)
+	x0, z0, slope, run = s.Floats(n), s.Floats(n), s.Floats(n), s.Floats(n)
 	vec.Search(index, at, breaks)
-	vec.Gather4(x0, z0, slope, logSlope, f.lines, index)
-	return x0, z0, slope, logSlope
+	vec.Gather4(x0, z0, slope, run, f.lines, index)
+	return x0, z0, slope, run
 }
 
 func (f *normalScore) forward(z, logDet, x []float64, s *Scratch) {
-	x0, z0, slope, logSlope := f.lookUp(x, f.values, s)
+	x0, z0, slope, _ := f.lookUp(x, f.values, s)
 	vec.Sub(z, x, x0)
 	vec.Mul(z, z, slope)
 	vec.Add(z, z, z0)
-	f.inTails(x, func(i int, tail boundedTail, room, slope float64) {
-		z[i], logSlope[i] = tail.score+tail.rate*math.Log(room), math.Log(slope)
+	f.inTails(x, func(i int, tail boundedTail, room, tailSlope float64) {
+		z[i], slope[i] = tail.score+tail.rate*math.Log(room), tailSlope
 	})
 	if logDet != nil {
-		vec.Add(logDet, logDet, logSlope)
+		vec.AddLog(logDet, slope, 0)
 	}
 }
 
 func (f *normalScore) backward(x, z []float64, s *Scratch) {
-	x0, z0, slope, _ := f.lookUp(z, f.scores, s)
+	x0, z0, _, run := f.lookUp(z, f.scores, s)
 	vec.Sub(x, z, z0)
-	vec.Div(x, x, slope)
+	vec.Mul(x, x, run)
 	vec.Add(x, x, x0)
 	f.inTails(x, func(i int, tail boundedTail, _, _ float64) {
 		x[i] = tail.bound

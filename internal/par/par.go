@@ -35,12 +35,11 @@ func For(n int, task func(i int) error) error {
 			}
 		}
 	}
-	var helpers sync.WaitGroup
-	for range min(n, runtime.GOMAXPROCS(0)) - 1 {
-		helpers.Go(work)
+	var workers sync.WaitGroup
+	for range min(n, runtime.GOMAXPROCS(0)) {
+		workers.Go(work)
 	}
-	work()
-	helpers.Wait()
+	workers.Wait()
 	return first
 }
 

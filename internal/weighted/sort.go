@@ -7,8 +7,7 @@ import (
 
 // Sorted returns copies of x and its weights, stably sorted by x.
 func Sorted(x, weights []float64) (values, sortedWeights []float64) {
-	entries := make([]entry, 2*len(x))
-	entries, spare := entries[:len(x)], entries[len(x):]
+	entries, spare := make([]entry, len(x)), make([]entry, len(x))
 	for i, v := range x {
 		entries[i] = entry{orderedBits(v), weights[i]}
 	}
