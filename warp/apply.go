@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/anamorph/anamorph/internal/vec"
 )
@@ -81,8 +82,8 @@ func checkTables(dst [][]float64, dstWidth int, src [][]float64, srcWidth int) e
 	if dstRows, err := countRows(dst); err != nil || dstRows != rows || len(dst) != dstWidth {
 		return fmt.Errorf("the destination must have %d columns of %d rows", dstWidth, rows)
 	}
-	for j := range min(len(dst), len(src)) {
-		if rows > 0 && &dst[j][0] == &src[j][0] {
+	for _, to := range dst {
+		if rows > 0 && slices.ContainsFunc(src, func(from []float64) bool { return &from[0] == &to[0] }) {
 			return errors.New("the destination must not be the source")
 		}
 	}

@@ -53,6 +53,7 @@ func TestBadInputIsAnError(t *testing.T) {
 		{forwardError(warp.Spline(warp.Backbone("linear")), x), "backbone must be one of cubic, rq"},
 		{forwardError(warp.Chain(), x), "at least one link"},
 		{warp.ForwardTo(x, nil, w, x), "must not be the source"},
+		{warp.ForwardTo([][]float64{{0, 0, 0}, x[0]}, nil, warp.Log(), [][]float64{x[0], {1, 2, 3}}), "must not be the source"},
 		{warp.ForwardTo(column(0, 0, 0), []float64{0}, w, x), "logDet has room"},
 		{warp.BackwardTo(column(0), w, x), "must have 1 columns of 3 rows"},
 		{fitError(w, x, []float64{1, 1}), "2 weights for 3 rows"},
