@@ -64,16 +64,31 @@ func (f *field) conclude() (r ColumnReport, logLikelihood float64) {
 	n := float64(len(f.z))
 	independent := -n / 2 * (1 + math.Log(2*math.Pi*noise.Noise.value))
 	r.Gain = logLikelihood - independent
-	// Akaike's rule, made a little stricter since the range is searched for.
-	parameters := slices.DeleteFunc(f.cov.fittedSlots(), func(at slot) bool { return at.term >= structureTerms })
 	allFitted := !slices.ContainsFunc(f.cov.Structures, func(s Structure) bool { return !s.Sill.IsFitted() })
-	if r.Flat = allFitted && f.cov.Noise.IsFitted() && r.Gain < float64(len(parameters)+1); r.Flat {
+	if r.Flat = allFitted && f.cov.Noise.IsFitted() && r.Gain < f.cov.gainByChance(n); r.Flat {
 		f.cov, f.score.oo, logLikelihood, r.Converged = noise, n/noise.Noise.value, independent, true
 	}
 	for k := range f.cov.Structures {
 		f.cov.Structures[k].tidy(f.sites.dim)
 	}
 	return r, logLikelihood
+}
+
+// gainByChance returns the log-likelihood that the structures could gain on n
+// independent values. It is Akaike's 1 for each parameter, and 1 more since the
+// range is searched for. A needle of correlation finds about n directions to try,
+// each of which pairs other samples, so an angle counts for log n more.
+func (c *Covariance) gainByChance(n float64) float64 {
+	gain := 1.0
+	for _, at := range c.fittedSlots() {
+		if at.term < structureTerms {
+			gain++
+		}
+		if at.term.isAngle() {
+			gain += math.Log(n)
+		}
+	}
+	return gain
 }
 
 // pureNoise returns the best covariance whose structures have no sill.

@@ -3,8 +3,10 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/alecthomas/kong"
@@ -29,6 +31,24 @@ func (c *codeList) Decode(ctx *kong.DecodeContext) error {
 	}
 	for code := range strings.SplitSeq(text, ",") {
 		*c = append(*c, strings.TrimSpace(code))
+	}
+	return nil
+}
+
+// A numberList is a [codeList] of numbers.
+type numberList []float64
+
+func (n *numberList) Decode(ctx *kong.DecodeContext) error {
+	var words codeList
+	if err := words.Decode(ctx); err != nil {
+		return err
+	}
+	for _, word := range words {
+		number, err := strconv.ParseFloat(word, 64)
+		if err != nil {
+			return fmt.Errorf("%q is not a number", word)
+		}
+		*n = append(*n, number)
 	}
 	return nil
 }

@@ -103,10 +103,10 @@ func parseGrid(spec string, coords []string) (grid.Grid, error) {
 
 // queryFlags say what predict and map write.
 type queryFlags struct {
-	Quantiles   []float64 `group:"Predicting" default:"0.1,0.5,0.9" placeholder:"P" help:"Probabilities of the quantiles. The default is 0.1,0.5,0.9."`
-	Cutoffs     []float64 `group:"Predicting" placeholder:"C" help:"Give the chance of exceeding each of these."`
-	Ground      bool      `group:"Predicting" help:"Describe the ground, without the noise of a measurement."`
-	Extrapolate bool      `group:"Predicting" help:"Allow targets far outside the samples."`
+	Quantiles   []float64  `group:"Predicting" default:"0.1,0.5,0.9" placeholder:"P" help:"Probabilities of the quantiles. The default is 0.1,0.5,0.9."`
+	Cutoffs     numberList `group:"Predicting" placeholder:"C,..." help:"Give the chance of exceeding each of these."`
+	Ground      bool       `group:"Predicting" help:"Describe the ground, without the noise of a measurement."`
+	Extrapolate bool       `group:"Predicting" help:"Allow targets far outside the samples."`
 }
 
 func (f queryFlags) check() error {
