@@ -55,6 +55,7 @@ func spatialJobs(b *bench) (err error) {
 		run  func(name string) error
 	}{
 		{"Walker Lake: fit, 78,000 nodes", w.walker},
+		{"Walker Lake: fit, 50 realizations", w.realizations},
 		{"Heaton: fit 105,569, predict 42,740", w.heaton},
 		{"a million samples against 100,000", w.scaling},
 	} {

@@ -45,18 +45,24 @@ type kriging struct {
 	neighbors int
 	coords    [][]float64
 	out       Normal
+	// keep, unless nil, gets v = L⁻¹k for each cell's t-th target, and may overwrite it.
+	keep func(v []vec.Lanes, b *batch, cells []cell, t int)
 }
 
-// predict writes the ground's mean and variance at the targets.
-func (k *kriger) predict(ctx context.Context, out Normal, coords [][]float64, neighbors int) error {
-	job := kriging{kriger: k, neighbors: min(neighbors, len(k.sites.points)), coords: coords, out: out}
+func (k *kriger) start(out Normal, coords [][]float64, neighbors int) *kriging {
+	job := &kriging{kriger: k, neighbors: min(neighbors, len(k.sites.points)), coords: coords, out: out}
 	job.index, job.process = k.prepare()
-	cells, err := job.cells(ctx)
+	return job
+}
+
+// run writes the ground's mean and variance at the targets.
+func (k *kriging) run(ctx context.Context) error {
+	cells, err := k.cells(ctx)
 	if err != nil {
 		return err
 	}
 	return par.Spans(len(cells), vec.Batch, func(_, first, end int) error {
-		job.solve(cells[first:end])
+		k.solve(cells[first:end])
 		return ctx.Err()
 	})
 }
@@ -151,6 +157,9 @@ func (k *kriging) solve(cells []cell) {
 		vec.BatchSolve(b.vectors[firstTarget*b.size:], factor, b.size)
 		for t := range 4 {
 			k.finish(b.vector(firstTarget+t), b, cells, first+t)
+			if k.keep != nil {
+				k.keep(b.vector(firstTarget+t), b, cells, first+t)
+			}
 		}
 	}
 }

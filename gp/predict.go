@@ -21,6 +21,8 @@ type Query struct {
 	// Ground asks about the ground, which is a measurement with the noise
 	// integrated out. The two share their mean.
 	Ground bool
+	// Block asks about the mean of the ground over a block around each target.
+	Block Block
 	// Neighbors is how many samples around it a target uses. The default is 64.
 	Neighbors int
 	// Extrapolate allows targets that would otherwise fail with [ErrFar].
@@ -47,11 +49,15 @@ type Normal struct {
 // of coordinates. A target's result does not depend on the others, so a large
 // grid can be predicted in pieces; pieces of 50,000 or more are the quickest.
 func (m *Model) Predict(ctx context.Context, targets [][]float64, q Query) ([]Prediction, error) {
+	if !q.Block.isPoint() {
+		return m.predictBlocks(ctx, targets, q)
+	}
 	return collect(ctx, m, targets, q, func(p *part, b belief) ([]Prediction, error) { return p.backTransform(ctx, b, q) })
 }
 
 // PredictLatent is [Model.Predict] before the back-transform. It returns each
-// latent column's distribution, and takes no notice of quantiles and cut-offs.
+// latent column's distribution, and takes no notice of quantiles, cut-offs
+// and the block.
 func (m *Model) PredictLatent(ctx context.Context, targets [][]float64, q Query) ([]Normal, error) {
 	return collect(ctx, m, targets, q, func(_ *part, b belief) (columns []Normal, _ error) {
 		if !q.Ground {
@@ -84,15 +90,17 @@ func collect[T any](ctx context.Context, m *Model, targets [][]float64, q Query,
 	return all, nil
 }
 
+// krigingPiece is how many targets are kriged at once, which bounds the working memory.
+const krigingPiece = 1 << 18
+
 func (p *part) krige(ctx context.Context, targets [][]float64, neighbors int) (belief, error) {
-	const piece = 1 << 18 // bounds the working memory
 	n := len(targets[0])
 	b := belief{newTable(len(p.krigers), n), newTable(len(p.krigers), n), p.prior().noise}
 	for c, k := range p.krigers {
-		for first := 0; first < n; first += piece {
-			end := min(n, first+piece)
+		for first := 0; first < n; first += krigingPiece {
+			end := min(n, first+krigingPiece)
 			out := Normal{b.mean[c][first:end], b.variance[c][first:end]}
-			if err := k.predict(ctx, out, view(targets, first, end), neighbors); err != nil {
+			if err := k.start(out, view(targets, first, end), neighbors).run(ctx); err != nil {
 				return belief{}, err
 			}
 		}

@@ -34,6 +34,15 @@ type codeIn struct {
 // Rows returns the number of rows.
 func (b *Batch) Rows() int { return len(b.lines) }
 
+// Slice returns the rows from first up to end, of a batch that has its text.
+func (b *Batch) Slice(first, end int) *Batch {
+	part := &Batch{reader: b.reader, lines: b.lines[first:end], records: b.records[first:end], verbatim: b.verbatim[first:end]}
+	for _, column := range b.Columns {
+		part.Columns = append(part.Columns, column[first:end])
+	}
+	return part
+}
+
 // Fault places an error at a row of the batch and one of its Columns. Either
 // may be -1.
 func (b *Batch) Fault(row, column int, err error) error {

@@ -25,6 +25,7 @@ type commands struct {
 	Map       mapCommand       `cmd:"" help:"Fit a spatial model, validate it, and predict on a grid."`
 	Fit       fitCommand       `cmd:"" help:"Train a warping, alone or with a spatial model, and save it."`
 	Predict   predictCommand   `cmd:"" help:"Predict at places or on a grid, in the data's units."`
+	Simulate  simulateCommand  `cmd:"" help:"Draw conditional realizations, and tabulate grade and tonnage."`
 	Validate  validateCommand  `cmd:"" help:"Score a spatial model on values that it has not seen."`
 	Forward   forwardCommand   `cmd:"" help:"Take a table to the latent Gaussian scale."`
 	Backward  backwardCommand  `cmd:"" help:"Take latent values back to the data's units."`

@@ -67,6 +67,9 @@ func (c *mapCommand) fill(ctx context.Context, g grid.Grid) error {
 	if err != nil {
 		return err
 	}
+	if _, err := c.discretize(m); err != nil {
+		return err
+	}
 	if err := m.print(os.Stdout); err != nil {
 		return err
 	}

@@ -15,12 +15,35 @@ import (
 	"github.com/anamorph/anamorph/table"
 )
 
-type predictCommand struct {
+// targetFlags name a spatial model, and where to apply it.
+type targetFlags struct {
 	Model  string   `arg:"" help:"Model file that fit --coords or map wrote."`
 	At     string   `xor:"targets" required:"" placeholder:"FILE" help:"Table of places, or - for standard input."`
-	Grid   string   `xor:"targets" required:"" placeholder:"SPEC" help:"Cell centres, as first:last:step for each axis. At most 100 million."`
+	Grid   string   `xor:"targets" required:"" placeholder:"SPEC" help:"Cell centres, as first:last:step for each axis."`
 	Coords []string `placeholder:"X,Y[,Z]" help:"The targets' columns of coordinates, if they differ from the samples'."`
-	Output string   `short:"o" required:"" placeholder:"FILE" help:"CSV file to write, or - for standard output."`
+}
+
+// load returns the model, with the targets' names for its coordinates.
+func (f targetFlags) load() (*model, error) {
+	m, err := loadSpatialModel(f.Model)
+	if err != nil {
+		return nil, err
+	}
+	if f.Coords != nil {
+		if len(f.Coords) != len(m.Spatial.Coords) {
+			return nil, usagef("--coords needs a column for each of %s", strings.Join(m.Spatial.Coords, ", "))
+		}
+		if err := checkNames("--coords", f.Coords); err != nil {
+			return nil, err
+		}
+		m.Spatial.Coords = f.Coords
+	}
+	return m, nil
+}
+
+type predictCommand struct {
+	targetFlags
+	Output string `short:"o" required:"" placeholder:"FILE" help:"CSV file to write, or - for standard output."`
 	queryFlags
 	tableFlags
 }
@@ -33,25 +56,20 @@ Examples:
 
 	anamorph predict model.json --grid 1:260:1,1:300:1 -o grid.csv
 	anamorph predict model.json --at sites.csv --quantiles 0.05,0.95 --cutoffs 0.8 -o -
-	anamorph predict holes.json --grid 0:900:10,0:600:10,250 --ground -o bench.csv`
+	anamorph predict holes.json --grid 0:900:10,0:600:10,250 --ground -o bench.csv
+	anamorph predict model.json --grid 5.5:255.5:10,5.5:295.5:10 --block 10,10 -o blocks.csv`
 }
 
 func (c *predictCommand) Run(ctx context.Context) error {
 	if err := c.check(); err != nil {
 		return err
 	}
-	m, err := loadSpatialModel(c.Model)
+	m, err := c.load()
 	if err != nil {
 		return err
 	}
-	if c.Coords != nil {
-		if len(c.Coords) != len(m.Spatial.Coords) {
-			return usagef("--coords needs a column for each of %s", strings.Join(m.Spatial.Coords, ", "))
-		}
-		if err := checkNames("--coords", c.Coords); err != nil {
-			return err
-		}
-		m.Spatial.Coords = c.Coords
+	if _, err := c.discretize(m); err != nil {
+		return err
 	}
 	out, err := table.NewTableOutput(c.Output, c.Model, c.At)
 	if err != nil {
@@ -83,11 +101,15 @@ func (c *predictCommand) predictAt(ctx context.Context, m *model, out *table.Out
 	if stop(); err != nil {
 		return err
 	}
+	notifyTargets(r, gaps)
+	return nil
+}
+
+func notifyTargets(r *table.Reader, gaps int) {
 	notify(r.Notices()...)
 	if gaps > 0 {
 		notify(fmt.Sprintf("left the new columns empty in %s without a coordinate", plural(gaps, "row")))
 	}
-	return nil
 }
 
 func parseGrid(spec string, coords []string) (grid.Grid, error) {
@@ -107,6 +129,7 @@ type queryFlags struct {
 	Cutoffs     numberList `group:"Predicting" placeholder:"C,..." help:"Give the chance of exceeding each of these."`
 	Ground      bool       `group:"Predicting" help:"Describe the ground, without the noise of a measurement."`
 	Extrapolate bool       `group:"Predicting" help:"Allow targets far outside the samples."`
+	blockFlags
 }
 
 func (f queryFlags) check() error {
@@ -148,14 +171,18 @@ func (f queryFlags) names(m *model) (names []string) {
 
 func (f queryFlags) predict(ctx context.Context, m *model, targets [][]float64) (added [][]float64, err error) {
 	predictions, err := m.Spatial.process.Predict(ctx, targets,
-		gp.Query{Quantiles: f.Quantiles, Cutoffs: f.Cutoffs, Ground: f.Ground, Extrapolate: f.Extrapolate})
-	if e, ok := errors.AsType[*gp.PlaceError](err); ok && errors.Is(e, gp.ErrFar) {
-		e.Err = fmt.Errorf("%w, or add --extrapolate", e.Err)
-	}
+		gp.Query{Quantiles: f.Quantiles, Cutoffs: f.Cutoffs, Ground: f.Ground, Block: f.block(len(targets)), Extrapolate: f.Extrapolate})
 	for _, p := range predictions {
 		added = slices.Concat(added, [][]float64{p.Mean, p.SD}, p.Quantiles, p.Above)
 	}
-	return added, err
+	return added, adviseExtrapolating(err)
+}
+
+func adviseExtrapolating(err error) error {
+	if e, ok := errors.AsType[*gp.PlaceError](err); ok && errors.Is(e, gp.ErrFar) {
+		e.Err = fmt.Errorf("%w, or add --extrapolate", e.Err)
+	}
+	return err
 }
 
 // predictGrid streams a grid to the output, in pieces of bounded size.

@@ -180,3 +180,22 @@ func batchAddLagProductGo(dst, a, x, u, v []Lanes) {
 		}
 	}
 }
+
+// BatchWeightedSum sets dst = Σ weights·table[index], with the same weights in
+// every lane. Their number is a multiple of 4, and dst may be in the table.
+func BatchWeightedSum(dst *Lanes, table []Lanes, index []int32, weights []float32) {
+	sameLength(len(index), len(weights))
+	sameLength(0, len(index)%4)
+	_ = &table[0]
+	batchWeightedSum(unsafe.Slice(dst, 1), table, index, weights, len(index)/4)
+}
+
+func batchWeightedSumGo(dst, table []Lanes, index []int32, weights []float32, _ int) {
+	var s0, s1, s2, s3, s4, s5, s6, s7 float64
+	for j, i := range index {
+		a, w := &table[min(uint(uint32(i)), uint(len(table)-1))], float64(weights[j])
+		s0, s1, s2, s3 = s0+w*a[0], s1+w*a[1], s2+w*a[2], s3+w*a[3]
+		s4, s5, s6, s7 = s4+w*a[4], s5+w*a[5], s6+w*a[6], s7+w*a[7]
+	}
+	dst[0] = Lanes{s0, s1, s2, s3, s4, s5, s6, s7}
+}

@@ -139,3 +139,20 @@ func batchAddLagProduct(dst, a, x, u, v [][8]float64) {
 		batchAddLagProductGo(dst, a, x, u, v)
 	}
 }
+
+//go:noescape
+func batchWeightedSumAVX2(dst, table [][8]float64, index []int32, weights []float32, blocks int)
+
+//go:noescape
+func batchWeightedSumAVX512(dst, table [][8]float64, index []int32, weights []float32, blocks int)
+
+func batchWeightedSum(dst, table [][8]float64, index []int32, weights []float32, blocks int) {
+	switch current {
+	case AVX512:
+		batchWeightedSumAVX512(dst, table, index, weights, blocks)
+	case AVX2:
+		batchWeightedSumAVX2(dst, table, index, weights, blocks)
+	default:
+		batchWeightedSumGo(dst, table, index, weights, blocks)
+	}
+}

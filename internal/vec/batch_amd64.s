@@ -1582,6 +1582,162 @@ done2:
 	VZEROUPPER
 	RET
 
+// func batchWeightedSumAVX2(dst [][8]float64, table [][8]float64, index []int32, weights []float32, blocks int)
+// Requires: AVX, CMOV, FMA3
+TEXT ·batchWeightedSumAVX2(SB), $0-104
+	MOVQ         table_base+24(FP), AX
+	MOVQ         table_len+32(FP), CX
+	ADDQ         $-1, CX
+	MOVQ         index_base+48(FP), DX
+	MOVQ         weights_base+72(FP), BX
+	VBROADCASTSD constants<>+0(SB), Y0
+	VMOVAPD      Y0, Y1
+	VBROADCASTSD constants<>+0(SB), Y2
+	VMOVAPD      Y2, Y3
+	VBROADCASTSD constants<>+0(SB), Y4
+	VMOVAPD      Y4, Y5
+	VBROADCASTSD constants<>+0(SB), Y6
+	VMOVAPD      Y6, Y7
+	MOVQ         blocks+96(FP), SI
+	MOVQ         $+0, DI
+	CMPQ         DI, SI
+	JGE          done2
+
+repeat1:
+	MOVQ         $+4, R8
+	MOVQ         DI, R9
+	IMULQ        R8, R9
+	MOVL         (DX)(R9*4), R8
+	CMPQ         R8, CX
+	CMOVQHI      CX, R8
+	SHLQ         $0x06, R8
+	ADDQ         AX, R8
+	VMOVUPD      (R8), Y8
+	VMOVUPD      32(R8), Y9
+	VBROADCASTSS (BX)(R9*4), X10
+	VCVTPS2PD    X10, Y10
+	VFMADD231PD  Y8, Y10, Y1
+	VFMADD231PD  Y9, Y10, Y0
+	MOVL         4(DX)(R9*4), R8
+	CMPQ         R8, CX
+	CMOVQHI      CX, R8
+	SHLQ         $0x06, R8
+	ADDQ         AX, R8
+	VMOVUPD      (R8), Y8
+	VMOVUPD      32(R8), Y9
+	VBROADCASTSS 4(BX)(R9*4), X10
+	VCVTPS2PD    X10, Y10
+	VFMADD231PD  Y8, Y10, Y3
+	VFMADD231PD  Y9, Y10, Y2
+	MOVL         8(DX)(R9*4), R8
+	CMPQ         R8, CX
+	CMOVQHI      CX, R8
+	SHLQ         $0x06, R8
+	ADDQ         AX, R8
+	VMOVUPD      (R8), Y8
+	VMOVUPD      32(R8), Y9
+	VBROADCASTSS 8(BX)(R9*4), X10
+	VCVTPS2PD    X10, Y10
+	VFMADD231PD  Y8, Y10, Y5
+	VFMADD231PD  Y9, Y10, Y4
+	MOVL         12(DX)(R9*4), R8
+	CMPQ         R8, CX
+	CMOVQHI      CX, R8
+	SHLQ         $0x06, R8
+	ADDQ         AX, R8
+	VMOVUPD      (R8), Y8
+	VMOVUPD      32(R8), Y9
+	VBROADCASTSS 12(BX)(R9*4), X10
+	VCVTPS2PD    X10, Y10
+	VFMADD231PD  Y8, Y10, Y7
+	VFMADD231PD  Y9, Y10, Y6
+	INCQ         DI
+	CMPQ         DI, SI
+	JLT          repeat1
+
+done2:
+	MOVQ    dst_base+0(FP), AX
+	VADDPD  Y3, Y1, Y1
+	VADDPD  Y2, Y0, Y0
+	VADDPD  Y7, Y5, Y5
+	VADDPD  Y6, Y4, Y4
+	VADDPD  Y5, Y1, Y1
+	VADDPD  Y4, Y0, Y0
+	VMOVUPD Y1, (AX)
+	VMOVUPD Y0, 32(AX)
+	VZEROUPPER
+	RET
+
+// func batchWeightedSumAVX512(dst [][8]float64, table [][8]float64, index []int32, weights []float32, blocks int)
+// Requires: AVX, AVX512F, CMOV
+TEXT ·batchWeightedSumAVX512(SB), $0-104
+	MOVQ         table_base+24(FP), AX
+	MOVQ         table_len+32(FP), CX
+	ADDQ         $-1, CX
+	MOVQ         index_base+48(FP), DX
+	MOVQ         weights_base+72(FP), BX
+	VBROADCASTSD constants<>+0(SB), Z0
+	VBROADCASTSD constants<>+0(SB), Z1
+	VBROADCASTSD constants<>+0(SB), Z2
+	VBROADCASTSD constants<>+0(SB), Z3
+	MOVQ         blocks+96(FP), SI
+	MOVQ         $+0, DI
+	CMPQ         DI, SI
+	JGE          done2
+
+repeat1:
+	MOVQ         $+4, R8
+	MOVQ         DI, R9
+	IMULQ        R8, R9
+	MOVL         (DX)(R9*4), R8
+	CMPQ         R8, CX
+	CMOVQHI      CX, R8
+	SHLQ         $0x06, R8
+	ADDQ         AX, R8
+	VMOVUPD      (R8), Z4
+	VBROADCASTSS (BX)(R9*4), Y5
+	VCVTPS2PD    Y5, Z5
+	VFMADD231PD  Z4, Z5, Z0
+	MOVL         4(DX)(R9*4), R8
+	CMPQ         R8, CX
+	CMOVQHI      CX, R8
+	SHLQ         $0x06, R8
+	ADDQ         AX, R8
+	VMOVUPD      (R8), Z4
+	VBROADCASTSS 4(BX)(R9*4), Y5
+	VCVTPS2PD    Y5, Z5
+	VFMADD231PD  Z4, Z5, Z1
+	MOVL         8(DX)(R9*4), R8
+	CMPQ         R8, CX
+	CMOVQHI      CX, R8
+	SHLQ         $0x06, R8
+	ADDQ         AX, R8
+	VMOVUPD      (R8), Z4
+	VBROADCASTSS 8(BX)(R9*4), Y5
+	VCVTPS2PD    Y5, Z5
+	VFMADD231PD  Z4, Z5, Z2
+	MOVL         12(DX)(R9*4), R8
+	CMPQ         R8, CX
+	CMOVQHI      CX, R8
+	SHLQ         $0x06, R8
+	ADDQ         AX, R8
+	VMOVUPD      (R8), Z4
+	VBROADCASTSS 12(BX)(R9*4), Y5
+	VCVTPS2PD    Y5, Z5
+	VFMADD231PD  Z4, Z5, Z3
+	INCQ         DI
+	CMPQ         DI, SI
+	JLT          repeat1
+
+done2:
+	MOVQ    dst_base+0(FP), AX
+	VADDPD  Z1, Z0, Z0
+	VADDPD  Z3, Z2, Z2
+	VADDPD  Z2, Z0, Z0
+	VMOVUPD Z0, (AX)
+	VZEROUPPER
+	RET
+
 DATA constants<>+0(SB)/8, $0x0000000000000000
 DATA constants<>+8(SB)/8, $0x0000000000000001
 DATA constants<>+16(SB)/8, $0x0000000000000002

@@ -35,3 +35,7 @@ func batchAddProduct(dst, a, x [][8]float64) {
 func batchAddLagProduct(dst, a, x, u, v [][8]float64) {
 	batchAddLagProductGo(dst, a, x, u, v)
 }
+
+func batchWeightedSum(dst, table [][8]float64, index []int32, weights []float32, blocks int) {
+	batchWeightedSumGo(dst, table, index, weights, blocks)
+}

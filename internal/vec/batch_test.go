@@ -113,3 +113,19 @@ func TestBatchProducts(t *testing.T) {
 		})
 	})
 }
+
+func TestBatchWeightedSum(t *testing.T) {
+	index, weights := []int32{3, 0, 99, 1, 2, 2, -1, 4}, []float32{0.5, -2, 0.1, 3, 1, 7, -0.3, 0.25}
+	for _, path := range Paths() {
+		restore := Use(path)
+		table := randomBatch(rand.New(rand.NewPCG(1, 2)), 6)
+		var want Lanes
+		for j, i := range []int{3, 0, 5, 1, 2, 2, 5, 4} {
+			floats.AddScaled(want[:], float64(weights[j]), table[i][:])
+		}
+		if BatchWeightedSum(&table[4], table, index, weights); !floats.EqualApprox(table[4][:], want[:], 1e-14) {
+			t.Errorf("%v: got %v, want %v", path, table[4], want)
+		}
+		restore()
+	}
+}

@@ -20,6 +20,7 @@ func batch() {
 		{"batchSolveTransposed", "(x, factor [][8]float64)", batchSolveTransposed},
 		{"batchAddProduct", "(dst, a, x [][8]float64)", batchAddProduct},
 		{"batchAddLagProduct", "(dst, a, x, u, v [][8]float64)", batchAddLagProduct},
+		{"batchWeightedSum", "(dst, table [][8]float64, index []int32, weights []float32, blocks int)", batchWeightedSum},
 	} {
 		simd.Kernel(k.name, k.signature, func() {
 			simd.Ways(batchWidth / simd.Lanes)
@@ -168,4 +169,20 @@ func batchAddLagProduct() {
 		u, v, ui, vi := simd.Slice("u"), simd.Slice("v"), entryOf("u", i), entryOf("v", i)
 		symmetricRow(a, i, func() simd.V { return u.Load().Sub(ui).Mul(v.Load().Sub(vi)).Mul(a.Load()) }, u, v)
 	})
+}
+
+// batchWeightedSum keeps four sums, so that none waits for another.
+func batchWeightedSum() {
+	table, index, weights := simd.NewRows("table"), simd.Slice("index"), simd.Slice("weights")
+	var sums [4]simd.Var
+	for c := range sums {
+		sums[c] = simd.NewVar(simd.Const(0))
+	}
+	simd.Repeat(simd.IntArg("blocks"), func(block simd.Int) {
+		j := block.Times(len(sums))
+		for c, sum := range sums {
+			sum.IncMul(table.Entry(index, j, c).Load(), weights.BroadcastSingle(j, c))
+		}
+	})
+	simd.Slice("dst").Store(sums[0].Add(sums[1].V).Add(sums[2].Add(sums[3].V)))
 }

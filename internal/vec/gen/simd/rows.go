@@ -61,3 +61,27 @@ func (t Rows) everyOther(indices operand.Mem, size int) [2]reg.VecVirtual {
 	}
 	return halves
 }
+
+// Entry points at the entry of 8 values that element j + c of an []int32 names,
+// in a table of such entries. An index out of range names the last.
+func (t Rows) Entry(index Pointer, j Int, c int) Pointer {
+	entry := Asm.GP64()
+	Asm.MOVL(operand.Mem{Base: index.base, Index: j.reg, Scale: 4, Disp: 4 * c}, entry.As32())
+	Asm.CMPQ(entry, t.last.reg)
+	Asm.CMOVQHI(t.last.reg, entry)
+	Asm.SHLQ(operand.U8(6), entry)
+	Asm.ADDQ(t.start.base, entry)
+	return Pointer{base: entry}
+}
+
+// BroadcastSingle is element j + c of a []float32 in every lane.
+func (p Pointer) BroadcastSingle(j Int, c int) V {
+	return fresh(1, func(_ int, dst reg.VecVirtual) {
+		half := dst.AsX()
+		if wide() {
+			half = dst.AsY()
+		}
+		Asm.VBROADCASTSS(operand.Mem{Base: p.base, Index: j.reg, Scale: 4, Disp: 4 * c}, half)
+		Asm.VCVTPS2PD(half, dst)
+	})
+}

@@ -1,0 +1,229 @@
+package gp
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/anamorph/anamorph/internal/near"
+	"github.com/anamorph/anamorph/internal/par"
+	"github.com/anamorph/anamorph/internal/vec"
+	"github.com/anamorph/anamorph/warp"
+)
+
+// predictBlocks is [Model.Predict] for a query with a block.
+func (m *Model) predictBlocks(ctx context.Context, centres [][]float64, q Query) (all []Prediction, err error) {
+	if q.Block, err = m.Discretize(q.Block); err != nil {
+		return nil, err
+	}
+	if err := m.checkQuery(centres, q); err != nil {
+		return nil, err
+	}
+	q.Ground, q.Neighbors = true, cmp.Or(q.Neighbors, defaultNeighbors)
+	for i := range m.parts {
+		a, err := newAverager(&m.parts[i], centres, q)
+		if err != nil {
+			return nil, err
+		}
+		for rows := range slices.Chunk(placedRows(centres), krigingPiece/a.run) {
+			if err := a.predict(ctx, rows); err != nil {
+				return nil, err
+			}
+		}
+		all = append(all, a.out...)
+	}
+	return all, nil
+}
+
+// An averager predicts one part's blocks. A block's mean is that of its points'
+// means. The rest is read off fixed, joint draws of its points, which have the
+// means and variances of their own predictions, and their correlations given
+// the samples around the block's centre.
+type averager struct {
+	*readout
+	summary *mixture
+	centres [][]float64
+	run     int // the points of a block
+	columns []blockColumn
+	out     []Prediction
+}
+
+// A blockColumn is what all blocks share in one latent column.
+type blockColumn struct {
+	*kriger
+	neighbors int
+	prior     []float64 // the points' covariances, as a triangle
+	draws     []float64 // standard normal, a column for each point
+}
+
+func newAverager(p *part, centres [][]float64, q Query) (a *averager, err error) {
+	a = &averager{summary: newMixture(nil, len(p.krigers), q), centres: centres, run: q.Block.count()}
+	for range p.nonNegative {
+		gaps := newTable(2+len(q.Quantiles)+len(q.Cutoffs), len(centres[0]))
+		for _, column := range gaps {
+			vec.Fill(column, math.NaN())
+		}
+		end := 2 + len(q.Quantiles)
+		a.out = append(a.out, Prediction{Mean: gaps[0], SD: gaps[1], Quantiles: gaps[2:end:end], Above: gaps[end:]})
+	}
+	offsets := newSites(q.Block.offsets(len(centres))).points
+	for c, k := range p.krigers {
+		column := blockColumn{kriger: k, neighbors: k.neighborsToCover(q), draws: latinDraws(a.summary.draws[c], a.run, c)}
+		for i, from := range offsets {
+			for _, to := range offsets[:i+1] {
+				column.prior = append(column.prior, k.Covariance.At(from[0]-to[0], from[1]-to[1], from[2]-to[2]))
+			}
+		}
+		a.columns = append(a.columns, column)
+	}
+	a.readout, err = newReadout(p, true)
+	return a, err
+}
+
+// latinDraws returns some columns: the leading draws, and then shuffles of them.
+func latinDraws(leading []float64, columns, seed int) []float64 {
+	draws, random := slices.Repeat(leading, columns), rand.New(rand.NewPCG(uint64(seed), 0))
+	for column := range slices.Chunk(draws[len(leading):], len(leading)) {
+		random.Shuffle(len(column), func(i, j int) { column[i], column[j] = column[j], column[i] })
+	}
+	return draws
+}
+
+// neighborsToCover doubles the query's neighbours, up to 512, while half of
+// them would lie within the corners of a block among the samples.
+func (k *kriger) neighborsToCover(q Query) int {
+	ix, _ := k.prepare()
+	var corner near.Point
+	floats.ScaleTo(corner[:k.sites.dim], 0.5, q.Block.Size)
+	corner = ix.chart.locate(corner)
+	var search near.Searcher
+	neighbors := q.Neighbors
+	for i := 0; i < len(ix.points); i += 1 + len(ix.points)/16 {
+		for neighbors < 512 && search.Reach(ix.tree, ix.chart.locate(ix.points[i]), (neighbors+1)/2) < math.Sqrt(dot(corner, corner)) {
+			neighbors *= 2
+		}
+	}
+	return neighbors
+}
+
+// predict writes the blocks at some rows.
+func (a *averager) predict(ctx context.Context, rows []int) error {
+	points := a.summary.Block.points(a.centres, rows)
+	b, err := a.krige(ctx, points, a.summary.Neighbors)
+	if err != nil {
+		return err
+	}
+	pointwise, err := a.backTransform(ctx, b, Query{})
+	if err != nil {
+		return err
+	}
+	for j, p := range pointwise {
+		for i, row := range rows {
+			averageRuns(a.out[j].Mean[row:row+1], p.Mean[i*a.run:][:a.run])
+		}
+	}
+	return par.Spans(len(rows), vec.Batch, func(_, lo, hi int) error {
+		return cmp.Or(ctx.Err(), a.spread(rows[lo:hi], view(points, lo*a.run, hi*a.run), b.rows(lo*a.run, hi*a.run)))
+	})
+}
+
+// spread writes all but the means of a batch of blocks.
+func (a *averager) spread(rows []int, points [][]float64, b belief) error {
+	scratch := scratches.Get().(*warp.Scratch)
+	defer scratches.Put(scratch)
+	defer scratch.Release(scratch.Mark())
+	var factors [][]vec.Lanes
+	for _, c := range a.columns {
+		factors = append(factors, c.factorPoints(a.centres, rows, points))
+	}
+	n, variables := len(a.summary.draws[0]), len(a.out)
+	z, x, spare := scratch.Columns(len(factors), a.run*n), scratch.Columns(variables, a.run*n), scratch.Columns(variables, a.run*n)
+	root := scratch.Columns(1, a.run*a.run)[0]
+	for lane, row := range rows {
+		for k, c := range a.columns {
+			scaledRoot(root, factors[k], lane, b.variance[k][lane*a.run:][:a.run])
+			leadWithMean(root, a.run)
+			vec.Combine(z[k], vec.Dense(root, a.run, a.run), c.draws, n)
+			for i, mean := range b.mean[k][lane*a.run:][:a.run] {
+				vec.ShiftScale(z[k][i*n:][:n], z[k][i*n:][:n], mean, 1)
+			}
+		}
+		if err := a.values(x, spare, z); err != nil {
+			return err
+		}
+		for j := range x {
+			sample := spare[j][:n]
+			clear(sample)
+			for point := range slices.Chunk(x[j], n) {
+				vec.AddAffine(sample, point, 1/float64(a.run), 0)
+			}
+			a.stopAtZero(sample, j)
+			a.summary.summarize(a.out[j], row, sample)
+		}
+	}
+	return nil
+}
+
+// factorPoints returns, for a block in each lane, the Cholesky factor of its
+// points' covariances given the samples: the prior's, less vᵢᵀvⱼ, plus the mean's share.
+func (c *blockColumn) factorPoints(centres [][]float64, rows []int, points [][]float64) []vec.Lanes {
+	n, run := len(points[0]), len(points[0])/len(rows)
+	job := c.start(Normal{make([]float64, n), make([]float64, n)}, points, c.neighbors)
+	cells := make([]cell, len(rows))
+	for lane, row := range rows {
+		cells[lane].centre = job.index.chart.locate(c.sites.place(centres, row))
+		for i := range run {
+			cells[lane].targets = append(cells[lane].targets, int32(lane*run+i))
+		}
+	}
+	order := roundUp(run)
+	factor, solved, weights := make([]vec.Lanes, vec.Triangle(order)), make([][]vec.Lanes, run), make([]vec.Lanes, run)
+	job.keep = func(v []vec.Lanes, b *batch, _ []cell, i int) {
+		row := factor[vec.Triangle(i):]
+		if i < run {
+			solved[i], weights[i] = slices.Clone(v), vec.BatchDot(v, b.vector(onesVector))
+			for j := range i + 1 {
+				for lane, explained := range vec.BatchDot(v, solved[j]) {
+					row[j][lane] = c.prior[vec.Triangle(i)+j] - explained + (1-weights[i][lane])*(1-weights[j][lane])*c.MeanVariance
+				}
+			}
+		}
+		floats.AddConst(1e-9*c.Covariance.TotalSill(), row[i][:])
+	}
+	job.solve(cells)
+	vec.BatchCholesky(factor, order)
+	return factor
+}
+
+// scaledRoot writes one lane's factor as a full matrix, with each row scaled to
+// give a variance.
+func scaledRoot(root []float64, factor []vec.Lanes, lane int, variances []float64) {
+	clear(root)
+	for i, variance := range variances {
+		row := root[i*len(variances):][:i+1]
+		for j := range row {
+			row[j] = factor[vec.Triangle(i)+j][lane]
+		}
+		row[i] = 1 / row[i]
+		floats.Scale(math.Sqrt(variance/vec.Dot(row, row)), row)
+	}
+}
+
+// leadWithMean reflects the rows of a root, which keeps the covariance, so that
+// the points' mean depends on the leading draws alone. Those are evenly spread.
+func leadWithMean(root []float64, n int) {
+	normal := make([]float64, n)
+	for row := range slices.Chunk(root, n) {
+		floats.Add(normal, row)
+	}
+	normal[0] += math.Copysign(floats.Norm(normal, 2), normal[0])
+	if squared := vec.Dot(normal, normal); squared > 0 {
+		for row := range slices.Chunk(root, n) {
+			floats.AddScaled(row, -2*vec.Dot(row, normal)/squared, normal)
+		}
+	}
+}

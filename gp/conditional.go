@@ -1,0 +1,117 @@
+package gp
+
+import (
+	"context"
+	"math"
+
+	"github.com/anamorph/anamorph/internal/near"
+	"github.com/anamorph/anamorph/internal/vec"
+)
+
+// A conditional draws one latent column at some points, given the samples.
+//
+// It draws a field u that knows nothing of their values, measures it where they
+// are, and kriges it from those measurements. The error of that kriging has the
+// distribution of the real one, so a realization is the prediction plus u minus
+// the kriged u: Journel (1974), Economic Geology 69. The weights are those of
+// [Model.Predict] itself.
+type conditional struct {
+	*kriger
+	path *path // through the points, and then the samples
+	mean []float64
+	// Each point has neighbors weights, and shares the positions of their samples
+	// with its cell. Blanks have weight 0.
+	weights   []float32
+	members   []*[defaultNeighbors]int32
+	neighbors int
+}
+
+func newConditional(ctx context.Context, k *kriger, points [][]float64) (c *conditional, err error) {
+	c = &conditional{kriger: k, neighbors: min(defaultNeighbors, roundUp(len(k.sites.points)))}
+	if c.path, err = newPath(ctx, k.Covariance, k.sites.after(points)); err != nil {
+		return nil, err
+	}
+	n := len(points[0])
+	c.mean, c.weights, c.members = make([]float64, n), make([]float32, n*c.neighbors), make([]*[defaultNeighbors]int32, n)
+	variance := make([]float64, min(n, krigingPiece))
+	for first := 0; first < n && err == nil; first += krigingPiece {
+		end := min(n, first+krigingPiece)
+		job := k.start(Normal{c.mean[first:end], variance[:end-first]}, view(points, first, end), c.neighbors)
+		job.keep = func(v []vec.Lanes, b *batch, cells []cell, t int) { c.keepWeights(first, v, b, cells, t) }
+		err = job.run(ctx)
+	}
+	return c, err
+}
+
+// after returns the sites of some points, followed by these.
+func (s *sites) after(points [][]float64) *sites {
+	all := &sites{s.box, s.dim, make([]near.Point, len(points[0]), len(points[0])+len(s.points))}
+	for i := range all.points {
+		all.points[i] = s.place(points, i)
+	}
+	all.points = append(all.points, s.points...)
+	for a, span := range boundingBox(points).span {
+		all.span[a] = max(all.span[a], span)
+	}
+	return all
+}
+
+// keepWeights stores L⁻ᵀv for each cell's t-th target, in a piece that starts at first.
+func (c *conditional) keepWeights(first int, v []vec.Lanes, b *batch, cells []cell, t int) {
+	vec.BatchSolveTransposed(v, b.parts[0])
+	for lane, cell := range cells {
+		if t >= len(cell.targets) {
+			continue
+		}
+		i := first + int(cell.targets[t])
+		if c.members[i] = c.members[first+int(cell.targets[0])]; t == 0 {
+			c.members[i] = new([defaultNeighbors]int32)
+			for j := range c.neighbors {
+				c.members[i][j] = b.members[j*vec.Batch+lane]
+			}
+		}
+		weights := c.weights[i*c.neighbors:][:c.neighbors]
+		for j := range weights {
+			weights[j] = float32(v[j][lane])
+		}
+	}
+}
+
+// A draw holds an unconditional realization in each lane.
+type draw struct {
+	field    []vec.Lanes // by position on the path
+	offset   vec.Lanes   // the error of the fitted mean
+	measured []vec.Lanes // by position among the samples, with offset and noise
+}
+
+func (c *conditional) draw(ctx context.Context, d *draw, random *streams) error {
+	index, _ := c.prepare()
+	resize(&d.measured, len(c.sites.points))
+	if err := c.path.draw(ctx, &d.field, random); err != nil {
+		return err
+	}
+	random.normals(&d.offset)
+	vec.Affine(d.offset[:], d.offset[:], math.Sqrt(c.MeanVariance), 0)
+	noise, samples := math.Sqrt(c.Covariance.Noise.value), c.path.nodes[len(c.mean):]
+	for position, i := range index.tree.Order() {
+		y := &d.measured[position]
+		random.normals(y)
+		for lane, u := range d.field[samples[i]] {
+			y[lane] = u + d.offset[lane] + noise*y[lane]
+		}
+	}
+	return nil
+}
+
+// condition writes each lane's ground at the points from first on.
+func (c *conditional) condition(z [][]float64, d *draw, first int) {
+	var kriged vec.Lanes
+	for j := range z[0] {
+		i := first + j
+		vec.BatchWeightedSum(&kriged, d.measured, c.members[i][:c.neighbors], c.weights[i*c.neighbors:][:c.neighbors])
+		u := &d.field[c.path.nodes[i]]
+		for lane, column := range z {
+			column[j] = c.mean[i] + (u[lane] + d.offset[lane] - kriged[lane])
+		}
+	}
+}

@@ -1,0 +1,88 @@
+package gp
+
+import (
+	"math"
+
+	"github.com/anamorph/anamorph/internal/vec"
+	"github.com/anamorph/anamorph/warp"
+)
+
+// A readout takes drawn latent values of one part to the data's units, as
+// measurements or as the ground, and averages them over blocks.
+type readout struct {
+	*part
+	// mixer undoes the mixing links, if there are any. Each variable's curve
+	// follows, unless the mixer has done it all.
+	mixer  func(x, z [][]float64) error
+	curves []func(x, z []float64) error
+}
+
+func newReadout(p *part, ground bool) (r *readout, err error) {
+	r = &readout{part: p}
+	curves, mixer := p.split()
+	prior, q := p.prior(), Query{Ground: ground}
+	switch {
+	case mixer == nil:
+	case mixer.Shape().Affine:
+		r.mixer = func(x, z [][]float64) error { return warp.BackwardTo(x, mixer, z) }
+		if prior, err = prior.through(mixer); err != nil {
+			return nil, err
+		}
+	default:
+		whole := newMixture(warp.Chain(warp.PerColumn(curves...), mixer), len(prior.noise), q)
+		r.mixer = func(x, z [][]float64) error { return whole.values(x, z, prior.noise) }
+		return r, nil
+	}
+	for j, curve := range curves {
+		value := (&marginal{Query: q, curve: curve, noise: prior.noise[j]}).value
+		if ground && prior.noise[j] > 0 {
+			centre, reach := prior.mean[j][0], 10*math.Sqrt(prior.variance[j][0]+prior.noise[j])
+			quick, err := newInterpolant(value, centre-reach, centre+reach)
+			if err != nil {
+				return nil, err
+			}
+			value = quick.at
+		}
+		r.curves = append(r.curves, value)
+	}
+	return r, nil
+}
+
+// values sets x to the variables at latent values z. Spare is as large as x.
+func (r *readout) values(x, spare, z [][]float64) error {
+	if r.curves == nil {
+		return r.mixer(x, z)
+	}
+	if r.mixer != nil {
+		if err := r.mixer(spare, z); err != nil {
+			return err
+		}
+		z = spare
+	}
+	for j, curve := range r.curves {
+		if err := curve(x[j], z[j]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// stopAtZero is the last step, so that without a warping a block is that of
+// block kriging wherever that is not negative.
+func (r *readout) stopAtZero(x []float64, variable int) {
+	if r.nonNegative[variable] {
+		vec.Clamp(x, x, 0, math.Inf(1))
+	}
+}
+
+// averageRuns sets dst to the means of equal, consecutive runs of x.
+func averageRuns(dst, x []float64) {
+	run := len(x) / len(dst)
+	if run == 1 {
+		copy(dst, x)
+		return
+	}
+	for i := range dst {
+		dst[i] = vec.Sum(x[i*run:][:run]) / float64(run)
+	}
+}

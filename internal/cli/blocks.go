@@ -1,0 +1,115 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/anamorph/anamorph/gp"
+	"github.com/anamorph/anamorph/table"
+)
+
+// blockFlags turn targets into the centres of blocks.
+type blockFlags struct {
+	Block  numberList `group:"Blocks" placeholder:"DX,DY[,DZ]" help:"Give the mean of the ground over a block of this size around each target."`
+	Points []int      `group:"Blocks" placeholder:"NX,NY[,NZ]" help:"Points along each side of a block. The default follows the ranges, and is printed."`
+}
+
+// block returns that of the flags, in which a lone number stands for every axis.
+func (f blockFlags) block(dim int) gp.Block {
+	return gp.Block{Size: eachAxis(f.Block, dim), Points: eachAxis(f.Points, dim)}
+}
+
+func eachAxis[T any](numbers []T, dim int) []T {
+	if len(numbers) == 1 {
+		return slices.Repeat(numbers, dim)
+	}
+	return numbers
+}
+
+// discretize checks the block, and states its points.
+func (f blockFlags) discretize(m *model) (gp.Block, error) {
+	if f.Block == nil && f.Points != nil {
+		return gp.Block{}, usagef("--points needs --block")
+	}
+	block, err := m.Spatial.process.Discretize(f.block(len(m.Spatial.Coords)))
+	if err != nil {
+		return block, usageError{err}
+	}
+	if f.Block != nil && f.Points == nil {
+		notify("each block is the mean of " + strings.ReplaceAll(strings.Trim(fmt.Sprint(block.Points), "[]"), " ", " × ") + " points")
+	}
+	return block, nil
+}
+
+// tonnageFlags ask for a grade-tonnage table.
+type tonnageFlags struct {
+	Tonnage string     `group:"Grade and tonnage" placeholder:"FILE" help:"CSV file for the tonnage, mean grade and metal above each cut-off, or - for standard output."`
+	Cutoffs numberList `group:"Grade and tonnage" placeholder:"C,..." help:"The cut-offs, in the data's units."`
+	Density float64    `group:"Grade and tonnage" placeholder:"D" help:"Tonnes in a unit of volume or, in 2D, of area."`
+	Mask    string     `group:"Grade and tonnage" placeholder:"COL" help:"Column of --at with the share of each block that counts, from 0 to 1."`
+}
+
+func (f *tonnageFlags) checkTonnage() error {
+	f.Cutoffs = slices.Compact(slices.Sorted(slices.Values(f.Cutoffs)))
+	switch {
+	case f.Tonnage == "" && (f.Cutoffs != nil || f.Density != 0 || f.Mask != ""):
+		return usagef("--cutoffs, --density and --mask are for --tonnage")
+	case f.Tonnage != "" && (f.Cutoffs == nil || !(f.Density > 0)):
+		return usagef("--tonnage needs --cutoffs and a positive --density")
+	}
+	return nil
+}
+
+// newCurves weighs the blocks, and starts a curve for each variable.
+func (f *tonnageFlags) newCurves(variables int, t *targets, block gp.Block) (curves []*gp.GradeTonnage, err error) {
+	for a, axis := range t.grid {
+		if axis.Count > 1 && math.Abs(axis.Step/block.Size[a]-1) > 1e-6 {
+			return nil, usagef("--tonnage needs blocks that fill the grid, but a side of %g has a step of %g", block.Size[a], axis.Step)
+		}
+	}
+	tonnes := slices.Repeat([]float64{f.Density * floats.Prod(block.Size)}, len(t.coords[0]))
+	if f.Mask != "" {
+		shares := t.rows.Columns[len(t.coords)]
+		if i := slices.IndexFunc(shares, func(share float64) bool { return !(share >= 0 && share <= 1) }); i >= 0 {
+			return nil, t.rows.Fault(i, len(t.coords), errors.New("a mask needs a number from 0 to 1 in every row"))
+		}
+		floats.Mul(tonnes, shares)
+	}
+	for range variables {
+		curve, err := gp.NewGradeTonnage(f.Cutoffs, tonnes)
+		if err != nil {
+			return nil, usageError{err}
+		}
+		curves = append(curves, curve)
+	}
+	return curves, nil
+}
+
+func (f *tonnageFlags) writeTonnage(file io.Writer, variables []string, curves []*gp.GradeTonnage) error {
+	names, values := []string{"cutoff"}, [][]float64{f.Cutoffs}
+	for j, curve := range curves {
+		tonnage, grade, metal := curve.Bands()
+		for i, b := range []gp.Band{tonnage, grade, metal} {
+			name := variables[j] + []string{"_tonnage", "_grade", "_metal"}[i]
+			names, values = append(names, name+"_mean", name+"_p10", name+"_p50", name+"_p90"), append(values, b.Mean, b.P10, b.P50, b.P90)
+		}
+	}
+	w, err := table.NewWriter(file, nil, names)
+	if err != nil {
+		return err
+	}
+	return w.Write(nil, values)
+}
+
+func samePath(a, b string) bool {
+	a, _ = filepath.Abs(a)
+	b, _ = filepath.Abs(b)
+	return a == b
+}

@@ -1,0 +1,220 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"runtime/debug"
+	"slices"
+
+	"github.com/anamorph/anamorph/gp"
+	"github.com/anamorph/anamorph/internal/grid"
+	"github.com/anamorph/anamorph/table"
+)
+
+type simulateCommand struct {
+	targetFlags
+	Output      string `short:"o" placeholder:"FILE" help:"CSV file to write, or - for standard output. It may be left out with --tonnage."`
+	Count       int    `short:"n" required:"" placeholder:"COUNT" help:"Number of realizations, at most 10,000."`
+	Seed        uint64 `default:"1" placeholder:"N" help:"Seed of the random numbers. The default is 1."`
+	Ground      bool   `help:"Simulate the ground, without the noise of a measurement."`
+	Extrapolate bool   `help:"Allow targets far outside the samples."`
+	blockFlags
+	tonnageFlags
+	tableFlags
+}
+
+func (simulateCommand) Help() string {
+	return `Each realization is one way that the field could be, given the samples. The output has every row and
+column of the table, or the grid's coordinates. For each variable A it adds A_sim1, A_sim2 and so on.
+
+Examples:
+
+	anamorph simulate model.json --grid 1:260:1,1:300:1 -n 50 -o realizations.csv
+	anamorph simulate model.json --at sites.csv -n 200 --seed 7 --ground -o -
+	anamorph simulate holes.json --at blocks.csv --block 10,10,5 -n 100 \
+	    --tonnage table.csv --cutoffs 0,0.5,1 --density 2.7 --mask in_pit`
+}
+
+func (c *simulateCommand) check() error {
+	const most = 10_000
+	switch {
+	case c.Count < 1 || c.Count > most:
+		return usagef("-n must be from 1 to %d", most)
+	case c.Output == "" && c.Tonnage == "":
+		return usagef("simulate needs -o, --tonnage or both")
+	case c.Output != "" && c.Tonnage != "" && samePath(c.Output, c.Tonnage):
+		return usagef("-o and --tonnage must differ")
+	case c.Tonnage != "" && c.Block == nil:
+		return usagef("--tonnage needs --block")
+	case c.Mask != "" && c.At == "":
+		return usagef("--mask names a column, so give the blocks with --at")
+	}
+	return c.checkTonnage()
+}
+
+// A run is the work of one simulate command.
+type run struct {
+	*simulateCommand
+	model      *model
+	targets    *targets
+	simulation *gp.Simulation
+	curves     []*gp.GradeTonnage // by variable, with --tonnage
+}
+
+func (c *simulateCommand) Run(ctx context.Context) (err error) {
+	// Memory is a few large arrays that stay, which the default would let the garbage double.
+	debug.SetGCPercent(10)
+	if err := c.check(); err != nil {
+		return err
+	}
+	var outputs [2]*table.Output
+	for i, path := range []string{c.Output, c.Tonnage} {
+		if path != "" && err == nil {
+			outputs[i], err = table.NewTableOutput(path, c.Model, c.At)
+		}
+	}
+	if err != nil {
+		return err
+	}
+	r := run{simulateCommand: c}
+	if err := r.prepare(ctx); err != nil {
+		return err
+	}
+	if c.Output == "" {
+		err = r.draw(ctx, func(int, [][]float64) error { return nil })
+	} else {
+		err = outputs[0].Write(ctx, func(file io.Writer) error { return r.write(ctx, file) })
+	}
+	if err != nil || c.Tonnage == "" {
+		return err
+	}
+	return outputs[1].Write(ctx, func(file io.Writer) error { return c.writeTonnage(file, r.model.Vars, r.curves) })
+}
+
+func (r *run) prepare(ctx context.Context) (err error) {
+	if r.model, err = r.load(); err != nil {
+		return err
+	}
+	block, err := r.discretize(r.model)
+	if err != nil {
+		return err
+	}
+	if r.targets, err = r.readTargets(ctx, block); err != nil {
+		return err
+	}
+	if r.Tonnage != "" {
+		if r.curves, err = r.newCurves(len(r.model.Vars), r.targets, block); err != nil {
+			return err
+		}
+	}
+	_, stop := startProgress("Factoring")
+	defer stop()
+	r.simulation, err = r.model.Spatial.process.Simulate(ctx, r.targets.coords,
+		gp.SimulationOptions{Seed: r.Seed, Ground: r.Ground, Block: block, Extrapolate: r.Extrapolate})
+	return r.targets.locate(adviseExtrapolating(err))
+}
+
+// targets are the nodes of a grid, or the rows of a table.
+type targets struct {
+	coords [][]float64
+	grid   grid.Grid
+	reader *table.Reader
+	rows   *table.Batch // the coordinates, and then any mask
+}
+
+func (r *run) readTargets(ctx context.Context, block gp.Block) (t *targets, err error) {
+	t, spatial := new(targets), r.model.Spatial
+	if r.At == "" {
+		if t.grid, err = parseGrid(r.Grid, spatial.Coords); err != nil {
+			return nil, err
+		}
+		if err := spatial.process.CheckSimulation(t.grid.Len(), block); err != nil {
+			return nil, usageError{err}
+		}
+		t.coords = t.grid.Nodes(0, t.grid.Len())
+		return t, nil
+	}
+	names := slices.Clone(spatial.Coords)
+	if r.Mask != "" {
+		names = append(names, r.Mask)
+	}
+	if t.reader, err = r.open(ctx, r.At, columns(names, table.Codes{})); err != nil {
+		return nil, err
+	}
+	defer t.reader.Close()
+	if t.rows, err = t.reader.All(ctx); err != nil {
+		return nil, err
+	}
+	t.coords = t.rows.Columns[:len(spatial.Coords)]
+	notifyTargets(t.reader, countGaps(t.coords...))
+	return t, nil
+}
+
+// locate says which target an error is about.
+func (t *targets) locate(err error) error {
+	if t.rows != nil {
+		return locatePlace(t.rows, err)
+	}
+	if e, ok := errors.AsType[*gp.PlaceError](err); ok {
+		return fmt.Errorf("at a node of the grid %v, %w", t.grid, e.Err)
+	}
+	return err
+}
+
+// draw hands each realization to the grade-tonnage curves, and then to keep.
+func (r *run) draw(ctx context.Context, keep func(k int, values [][]float64) error) error {
+	update, stop := startProgress("Simulating")
+	defer stop()
+	return r.simulation.Each(ctx, 0, r.Count, func(k int, values [][]float64) error {
+		update(k+1, r.Count)
+		for j, curve := range r.curves {
+			if err := curve.Add(values[j]); err != nil {
+				return err
+			}
+		}
+		return keep(k, values)
+	})
+}
+
+// write draws the realizations, which come as columns, and writes them as rows.
+func (r *run) write(ctx context.Context, file io.Writer) error {
+	t := r.targets
+	var names []string
+	if t.rows == nil {
+		names = slices.Clone(r.model.Spatial.Coords)
+	}
+	for _, variable := range r.model.Vars {
+		for k := range r.Count {
+			names = append(names, fmt.Sprint(variable, "_sim", k+1))
+		}
+	}
+	w, err := table.NewWriter(file, t.reader, names)
+	if err != nil {
+		return err
+	}
+	s, err := newSpool(r.Output, len(r.model.Vars)*r.Count, len(t.coords[0]))
+	if err != nil {
+		return err
+	}
+	defer s.close()
+	err = r.draw(ctx, func(k int, values [][]float64) (err error) {
+		for j := 0; j < len(values) && err == nil; j++ {
+			err = s.put(j*r.Count+k, values[j])
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	update, stop := startProgress("Writing")
+	defer stop()
+	return s.eachPiece(ctx, func(first, end int, piece [][]float64) error {
+		update(first, s.rows)
+		if t.rows != nil {
+			return w.Write(t.rows.Slice(first, end), piece)
+		}
+		return w.Write(nil, append(t.grid.Nodes(first, end), piece...))
+	})
+}
