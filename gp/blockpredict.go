@@ -192,9 +192,11 @@ func (c *blockColumn) factorPoints(centres [][]float64, rows []int, points [][]f
 				}
 			}
 		}
-		floats.AddConst(1e-9*c.Covariance.TotalSill(), row[i][:])
 	}
 	job.solve(cells)
+	for i := range order { // The jitter also fills the rows past the last point.
+		floats.AddConst(1e-9*c.Covariance.TotalSill(), factor[vec.Triangle(i)+i][:])
+	}
 	vec.BatchCholesky(factor, order)
 	return factor
 }

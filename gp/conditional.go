@@ -19,6 +19,8 @@ type conditional struct {
 	*kriger
 	path *path // through the points, and then the samples
 	mean []float64
+	// scale takes a simulated error to the variance that the prediction states.
+	scale []float32
 	// Each point has neighbors weights, and shares the positions of their samples
 	// with its cell. Blanks have weight 0.
 	weights   []float32
@@ -33,12 +35,18 @@ func newConditional(ctx context.Context, k *kriger, points [][]float64) (c *cond
 	}
 	n := len(points[0])
 	c.mean, c.weights, c.members = make([]float64, n), make([]float32, n*c.neighbors), make([]*[defaultNeighbors]int32, n)
-	variance := make([]float64, min(n, krigingPiece))
+	c.scale = make([]float32, n)
+	stated, plain := make([]float64, min(n, krigingPiece)), make([]float64, min(n, krigingPiece))
 	for first := 0; first < n && err == nil; first += krigingPiece {
 		end := min(n, first+krigingPiece)
-		job := k.start(Normal{c.mean[first:end], variance[:end-first]}, view(points, first, end), c.neighbors)
-		job.keep = func(v []vec.Lanes, b *batch, cells []cell, t int) { c.keepWeights(first, v, b, cells, t) }
+		job := k.start(Normal{c.mean[first:end], stated[:end-first]}, view(points, first, end), c.neighbors)
+		job.keep = func(v []vec.Lanes, b *batch, cells []cell, t int) { c.keep(first, plain, v, b, cells, t) }
 		err = job.run(ctx)
+		for i := range end - first {
+			if plain[i] > 0 {
+				c.scale[first+i] = float32(math.Sqrt(stated[i] / plain[i]))
+			}
+		}
 	}
 	return c, err
 }
@@ -56,14 +64,19 @@ func (s *sites) after(points [][]float64) *sites {
 	return all
 }
 
-// keepWeights stores L⁻ᵀv for each cell's t-th target, in a piece that starts at first.
-func (c *conditional) keepWeights(first int, v []vec.Lanes, b *batch, cells []cell, t int) {
-	vec.BatchSolveTransposed(v, b.parts[0])
+// keep stores the weights L⁻ᵀv of each cell's t-th target, in a piece that starts
+// at first, and writes the variance of its error under the plain covariance.
+func (c *conditional) keep(first int, plain []float64, v []vec.Lanes, b *batch, cells []cell, t int) {
+	explained, total := vec.BatchDot(v, v), vec.BatchDot(v, b.vector(onesVector))
+	solved := b.vector(spareVector)
+	copy(solved, v)
+	vec.BatchSolveTransposed(solved, b.parts[0])
 	for lane, cell := range cells {
 		if t >= len(cell.targets) {
 			continue
 		}
-		i := first + int(cell.targets[t])
+		i, left := first+int(cell.targets[t]), 1-total[lane]
+		plain[i-first] = max(0, c.Covariance.PartialSill()-explained[lane]) + left*left*c.MeanVariance
 		if c.members[i] = c.members[first+int(cell.targets[0])]; t == 0 {
 			c.members[i] = new([defaultNeighbors]int32)
 			for j := range c.neighbors {
@@ -72,7 +85,7 @@ func (c *conditional) keepWeights(first int, v []vec.Lanes, b *batch, cells []ce
 		}
 		weights := c.weights[i*c.neighbors:][:c.neighbors]
 		for j := range weights {
-			weights[j] = float32(v[j][lane])
+			weights[j] = float32(solved[j][lane])
 		}
 	}
 }
@@ -109,9 +122,9 @@ func (c *conditional) condition(z [][]float64, d *draw, first int) {
 	for j := range z[0] {
 		i := first + j
 		vec.BatchWeightedSum(&kriged, d.measured, c.members[i][:c.neighbors], c.weights[i*c.neighbors:][:c.neighbors])
-		u := &d.field[c.path.nodes[i]]
+		u, mean, scale := &d.field[c.path.nodes[i]], c.mean[i], float64(c.scale[i])
 		for lane, column := range z {
-			column[j] = c.mean[i] + (u[lane] + d.offset[lane] - kriged[lane])
+			column[j] = mean + scale*(u[lane]+d.offset[lane]-kriged[lane])
 		}
 	}
 }

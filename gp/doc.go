@@ -11,6 +11,9 @@
 // predict from one. [Model.Subset] and [Model.Refit] serve cross-validation,
 // and [Model.Spec] and [Load] save and restore it exactly.
 //
+// [Model.Simulate] draws conditional realizations. A [Block] turns predictions
+// and realizations into means over blocks, and a [GradeTonnage] tabulates them.
+//
 // Tables are slices of columns, and NaN is a gap. A fault in a value is a
 // [*warp.DataError], and one in a coordinate a [*PlaceError]. Results are the
 // same, bit for bit, with any number of threads.

@@ -32,5 +32,5 @@ func ExampleModel_Simulate() {
 	}
 	tonnage, grade, _ := curve.Bands()
 	fmt.Printf("above 2: %g to %g t, at a grade of %.1f\n", tonnage.P10[0], tonnage.P90[0], grade.Mean[0])
-	// Output: above 2: 300 to 400 t, at a grade of 3.4
+	// Output: above 2: 300 to 400 t, at a grade of 3.5
 }

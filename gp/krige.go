@@ -45,7 +45,7 @@ type kriging struct {
 	neighbors int
 	coords    [][]float64
 	out       Normal
-	// keep, unless nil, gets v = L⁻¹k for each cell's t-th target, and may overwrite it.
+	// keep, unless nil, sees v = L⁻¹k for each cell's t-th target, before finish does.
 	keep func(v []vec.Lanes, b *batch, cells []cell, t int)
 }
 
@@ -156,10 +156,10 @@ func (k *kriging) solve(cells []cell) {
 		}
 		vec.BatchSolve(b.vectors[firstTarget*b.size:], factor, b.size)
 		for t := range 4 {
-			k.finish(b.vector(firstTarget+t), b, cells, first+t)
 			if k.keep != nil {
 				k.keep(b.vector(firstTarget+t), b, cells, first+t)
 			}
+			k.finish(b.vector(firstTarget+t), b, cells, first+t)
 		}
 	}
 }

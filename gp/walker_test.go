@@ -13,14 +13,13 @@ import (
 	"github.com/anamorph/anamorph/internal/weighted"
 )
 
-// walkerLake returns the samples under the model that the command chooses for them.
-func walkerLake(t *testing.T) *Model {
-	columns := shared.Columns(t, "../examples/walker_train.csv", "X", "Y", "V")
-	return fit(t, Samples{Coords: columns[:2], Values: columns[2:]}, options("boxcox", "spherical"))
+// walkerModel returns the samples under the model that the command chooses for them.
+func walkerModel(t *testing.T) *Model {
+	return fit(t, walkerLake(t), options("boxcox", "spherical"))
 }
 
 func TestWalkerLakeRealizationsHaveTheDeclusteredHistogram(t *testing.T) {
-	m := walkerLake(t)
+	m := walkerModel(t)
 	values, weights := m.samples.Values[0], must(decluster.Weights(t.Context(), m.samples.Coords, decluster.Options{}))
 	x := realize(t, m, nodes("1:260:3,1:300:3"), SimulationOptions{Seed: 1}, 0, 48)[0].RawMatrix().Data
 	mean, sd := weighted.MeanStd(values, weights)
@@ -41,7 +40,7 @@ func TestWalkerLakeBlocks(t *testing.T) {
 	for i, v := range exhaustive[2] {
 		truth[int(exhaustive[0][i]-1)/10+int(exhaustive[1][i]-1)/10*26] += v / 100
 	}
-	m, centres, block := walkerLake(t), nodes("5.5:255.5:10,5.5:295.5:10"), Block{Size: []float64{10, 10}}
+	m, centres, block := walkerModel(t), nodes("5.5:255.5:10,5.5:295.5:10"), Block{Size: []float64{10, 10}}
 	p := predict(t, m, centres, Query{Block: block, Quantiles: []float64{0.05, 0.95}})[0]
 	covered := 0.0
 	for i, v := range truth {

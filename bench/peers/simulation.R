@@ -12,7 +12,8 @@ samples <- read.csv(paths[1])
 coordinates(samples) <- ~ X + Y
 model <- fit.variogram(variogram(V ~ 1, samples), vgm(c("Sph", "Exp", "Mat")))
 
-nodes <- expand.grid(X = 1:260, Y = 1:300)
+# A node on a sample makes gstat's system singular, and most of its output NA.
+nodes <- expand.grid(X = 1:260 + 0.01, Y = 1:300)
 coordinates(nodes) <- ~ X + Y
 set.seed(1)
 drawn <- krige(V ~ 1, samples, nodes, model, nmax = 30, nsim = 50, debug.level = 0)
