@@ -142,7 +142,7 @@ func TestPureNoise(t *testing.T) {
 		p := predict(t, m, s.Coords, Query{})[0]
 		allWithin(t, "mean", p.Mean, slices.Repeat([]float64{stat.Mean(s.Values[0], nil)}, s.Len()), 1e-12)
 		within(t, "sd", p.SD[0], stat.StdDev(s.Values[0], nil), 1e-4)
-		if again := must(m.Refit(t.Context(), s)); !hasNotice(m, "no spatial structure") || !hasNotice(again, "no spatial structure") {
+		if again := fit(t, s, m.Options()); !hasNotice(m, "no spatial structure") || !hasNotice(again, "no spatial structure") {
 			t.Errorf("seed %d: %+v", seed, m.Report())
 		}
 	}

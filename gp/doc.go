@@ -8,7 +8,7 @@
 // Vecchia's approximation, so that its cost is linear in the samples.
 //
 // A [Model] is immutable and holds its samples. Any number of goroutines may
-// predict from one. [Model.Subset] and [Model.Refit] serve cross-validation,
+// predict from one. [Model.Given] and [Model.Options] serve cross-validation,
 // and [Model.Spec] and [Load] save and restore it exactly.
 //
 // [Model.Simulate] draws conditional realizations. A [Block] turns predictions

@@ -40,13 +40,13 @@ func ExampleFit() {
 }
 
 // A fold is left out by conditioning on the other rows.
-func ExampleModel_Subset() {
+func ExampleModel_Given() {
 	ctx := context.Background()
 	model, err := gp.Fit(ctx, trench, gp.Options{Warping: warp.Log()})
 	if err != nil {
 		log.Fatal(err)
 	}
-	rest, err := model.Subset([]int{0, 1, 2, 3, 4, 5, 6, 7, 8, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19})
+	rest, err := model.Given(trench.Subset([]int{0, 1, 2, 3, 4, 5, 6, 7, 8, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19}))
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -60,34 +60,17 @@ func Fit(ctx context.Context, samples Samples, o Options) (*Model, error) {
 	return (&fitter{settings: s, warping: o.Warping, covariances: o.Covariances, progress: o.Progress}).fit(ctx, samples.clone())
 }
 
-// Refit fits the model again to other samples of the same variables, such as a
-// [Samples.Subset] of its own, starting from its parameters. What was stated
-// stays so. So does what a warping only learns when it is initialized: a shift,
-// a projection, a table of normal scores. To learn those again, use [Fit].
-func (m *Model) Refit(ctx context.Context, samples Samples) (*Model, error) {
-	if err := m.checkAlike(samples); err != nil {
-		return nil, err
-	}
-	f := &fitter{settings: m.settings, warping: m.warping, covariances: m.Options().Covariances, warm: true}
-	f.nonNegative = samples.nonNegative()
-	for j, was := range m.settings.nonNegative {
-		f.nonNegative[j] = f.nonNegative[j] && was
-	}
-	return f.fit(ctx, samples.clone())
-}
-
 func (c *Covariance) forgetStarts() {
 	for _, at := range c.fittedSlots() {
 		*c.param(at) = Free()
 	}
 }
 
-// A fitter is one call of Fit or Refit.
+// A fitter is one call of Fit.
 type fitter struct {
 	settings
 	warping     warp.Warping
 	covariances []Covariance
-	warm        bool // The warping is already fitted.
 
 	progress func(passes int)
 	mu       sync.Mutex
@@ -153,7 +136,7 @@ func (f *fitter) fitGroup(ctx context.Context, all group, k, groups int) (*joint
 	if err := j.checkEnough(wanted(k)); err != nil {
 		return nil, err
 	}
-	z, err := j.startWarping(ctx, f.warm, f.noTrain)
+	z, err := j.startWarping(ctx, f.noTrain)
 	if err != nil {
 		return nil, j.locate(err)
 	}

@@ -141,10 +141,10 @@ func TestEachVariableKeepsItsOwnRows(t *testing.T) {
 	}
 }
 
-func TestRefitReachesTheSameOptimumSooner(t *testing.T) {
+func TestAModelsOptionsReachTheSameOptimumSooner(t *testing.T) {
 	s, o := lognormal(1, 300, 2, 1), options("boxcox", "exponential(anisotropic)")
 	fewer := s.Subset(sequence(240))
-	warm, cold := must(fit(t, s, o).Refit(t.Context(), fewer)).Report(), fit(t, fewer, o).Report()
+	warm, cold := fit(t, fewer, fit(t, s, o).Options()).Report(), fit(t, fewer, o).Report()
 	within(t, "log-likelihood", warm.LogLikelihood, cold.LogLikelihood, 0.3)
 	if warm.Columns[0].Passes >= cold.Columns[0].Passes {
 		t.Errorf("%d passes from a warm start, and %d from a cold one", warm.Columns[0].Passes, cold.Columns[0].Passes)

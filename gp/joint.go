@@ -34,19 +34,17 @@ type joint struct {
 }
 
 // startWarping returns the latent columns that the fit starts from.
-func (j *joint) startWarping(ctx context.Context, warm, noTrain bool) (z [][]float64, err error) {
-	if !warm {
-		start := warp.Fit
-		if noTrain || slices.ContainsFunc(j.Values, isConstant) { // A stated covariance needs no spread.
-			start = warp.Initialize
-		}
-		weights, err := j.startingWeights(ctx)
-		if err == nil {
-			j.warping, err = start(ctx, j.warping, j.Values, weights)
-		}
-		if err != nil {
-			return nil, err
-		}
+func (j *joint) startWarping(ctx context.Context, noTrain bool) (z [][]float64, err error) {
+	start := warp.Fit
+	if noTrain || slices.ContainsFunc(j.Values, isConstant) { // A stated covariance needs no spread.
+		start = warp.Initialize
+	}
+	weights, err := j.startingWeights(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if j.warping, err = start(ctx, j.warping, j.Values, weights); err != nil {
+		return nil, err
 	}
 	if !noTrain {
 		tape, err := warp.NewTape(j.warping, j.Values, nil)

@@ -69,19 +69,6 @@ func (m *Model) conditioned() (*Model, error) {
 	return m, nil
 }
 
-// Subset returns the model conditioned on some of its rows only, with nothing
-// refitted. Its report is still that of the fit.
-func (m *Model) Subset(rows []int) (*Model, error) {
-	for _, i := range rows {
-		if i < 0 || i >= m.samples.Len() {
-			return nil, fmt.Errorf("the model has no row %d", i)
-		}
-	}
-	subset := *m
-	subset.samples = m.samples.Subset(rows)
-	return subset.conditioned()
-}
-
 // Samples returns a copy of the samples, with every row that was given.
 func (m *Model) Samples() Samples { return m.samples.clone() }
 

@@ -87,7 +87,7 @@ func TestInterpolant(t *testing.T) {
 func TestHeldOutIntervalsCover(t *testing.T) {
 	all := waves(3000)
 	test := all.Subset(sequence(3000)[1000:])
-	p := predict(t, must(fit(t, all, options("boxcox", "")).Subset(sequence(1000))), test.Coords, fullQuery)[0]
+	p := predict(t, must(fit(t, all, options("boxcox", "")).Given(all.Subset(sequence(1000)))), test.Coords, fullQuery)[0]
 	var covered, above float64
 	for i, v := range test.Values[0] {
 		if v > p.Quantiles[0][i] && v < p.Quantiles[2][i] {
@@ -101,17 +101,17 @@ func TestHeldOutIntervalsCover(t *testing.T) {
 	within(t, "share above the cut-off", stat.Mean(p.Above[0], nil), above/2000, 0.02)
 }
 
-func TestSubsetIsTheModelOfThoseSamples(t *testing.T) {
+func TestGivenIsTheModelOfThoseSamples(t *testing.T) {
 	s, o, rows := lognormal(1, 150, 2, 1), options("log(shift=0)", "spherical(sill=1, range=30) + noise(0.1) + mean(0)"), sequence(150)[40:]
 	m := fit(t, s, o)
-	if !reflect.DeepEqual(predict(t, must(m.Subset(rows)), s.Coords, fullQuery), predict(t, fit(t, s.Subset(rows), o), s.Coords, fullQuery)) {
+	if !reflect.DeepEqual(predict(t, must(m.Given(s.Subset(rows))), s.Coords, fullQuery), predict(t, fit(t, s.Subset(rows), o), s.Coords, fullQuery)) {
 		t.Error("the predictions differ")
 	}
-	if _, err := m.Subset(nil); !errors.Is(err, ErrTooFew) {
+	if _, err := m.Given(s.Subset(nil)); !errors.Is(err, ErrTooFew) {
 		t.Errorf("no rows: %v", err)
 	}
-	if _, err := m.Subset([]int{150}); err == nil {
-		t.Error("a row past the end was taken")
+	if _, err := m.Given(Samples{Coords: s.Coords[:1], Values: s.Values}); err == nil {
+		t.Error("samples that lack a coordinate were taken")
 	}
 }
 
