@@ -20,6 +20,10 @@ type Covariance struct {
 	// Noise is the variance of a measurement's own error: the nugget.
 	Noise Param
 	Mean  Param
+	// Local is the share, from 0 to 1, of the ground's kriging variance that follows
+	// how much the samples around a target vary. It is never fitted, plays no part
+	// in the likelihood, and defaults to 0, which is plain kriging.
+	Local Param
 }
 
 const maxStructures = 2
@@ -135,12 +139,13 @@ const (
 	rakeTerm
 	noiseTerm
 	meanTerm
+	localTerm
 
 	// The terms before this one belong to a structure.
 	structureTerms = noiseTerm
 )
 
-var termNames = []string{"sill", "range", "minor", "vertical", "azimuth", "dip", "rake", "noise", "mean"}
+var termNames = []string{"sill", "range", "minor", "vertical", "azimuth", "dip", "rake", "noise", "mean", "local"}
 
 // termDimensions is the number of coordinates that each term needs.
 var termDimensions = []int{1, 1, 2, 3, 2, 3, 3, 1, 1}
@@ -165,11 +170,13 @@ func (c *Covariance) param(at slot) *Param {
 		return &c.Noise
 	case meanTerm:
 		return &c.Mean
+	case localTerm:
+		return &c.Local
 	}
 	return c.Structures[at.structure].param(at.term)
 }
 
-// slots lists every parameter, with the mean last.
+// slots lists every parameter of the likelihood, with the mean last.
 func (c *Covariance) slots() (all []slot) {
 	for k := range c.Structures {
 		for t := range structureTerms {
@@ -243,6 +250,9 @@ func (c *Covariance) check(dim int) error {
 	}
 	if !varies {
 		return errors.New("the covariance's sill and noise cannot both be 0")
+	}
+	if l := c.Local; l.role != unstated && !(l.role == fixed && l.value >= 0 && l.value <= 1) {
+		return errors.New("the covariance's local share must be a stated number from 0 to 1")
 	}
 	for _, at := range c.slots() {
 		if err := c.param(at).check(at.term, dim); err != nil {

@@ -16,6 +16,21 @@ func (m *Model) Given(samples Samples) (*Model, error) {
 	return given.conditioned()
 }
 
+// WithLocal returns the model with another [Covariance.Local] in every latent
+// column. That needs no new fit.
+func (m *Model) WithLocal(share float64) (*Model, error) {
+	changed := *m
+	changed.latents = cloneLatents(m.latents)
+	for k := range changed.latents {
+		c := &changed.latents[k].Covariance
+		c.Local = Fixed(share)
+		if err := c.check(len(m.samples.Coords)); err != nil {
+			return nil, err
+		}
+	}
+	return changed.conditioned()
+}
+
 // Options returns those with which [Fit] fits the same form to other samples:
 // the warping afresh, and the covariances from their present values.
 func (m *Model) Options() Options {

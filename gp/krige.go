@@ -114,22 +114,23 @@ func (k *kriging) cells(ctx context.Context) ([]cell, error) {
 		}
 		cells[current].targets = append(cells[current].targets, int32(i))
 	}
-	slices.SortStableFunc(cells, func(a, b cell) int { return cmp.Compare(roundUp(len(b.targets)), roundUp(len(a.targets))) })
+	slices.SortStableFunc(cells, func(a, b cell) int { return cmp.Compare(len(b.targets), len(a.targets)) })
 	return cells, err
 }
 
-// A kriging uses a batch's vectors for L⁻¹r and L⁻¹1, for scratch, and for the
-// covariances of four targets.
+// A kriging uses a batch's vectors for L⁻¹r and L⁻¹1, for scratch, and for four
+// targets' L⁻¹k and covariances k.
 const (
-	residualVector = 0
-	onesVector     = 1
-	spareVector    = 2
-	firstTarget    = 4
+	residualVector  = 0
+	onesVector      = 1
+	spareVector     = 2
+	firstTarget     = 4
+	firstCovariance = 8
 )
 
 // solve predicts up to a batch of cells.
 func (k *kriging) solve(cells []cell) {
-	b := borrowBatch(roundUp(k.neighbors), firstTarget+4)
+	b := borrowBatch(roundUp(k.neighbors), firstCovariance+4)
 	defer batches.Put(b)
 	b.members = slices.Grow(b.members[:0], b.size*vec.Batch)[:b.size*vec.Batch]
 	for i := range b.members {
@@ -150,16 +151,18 @@ func (k *kriging) solve(cells []cell) {
 	vec.Fill(vec.Flat(b.vector(onesVector)[:k.neighbors]), 1)
 	vec.BatchSolve(b.vectors[:firstTarget*b.size], factor, b.size)
 
-	for first := 0; first < roundUp(len(cells[0].targets)); first += 4 {
+	solved := b.vectors[firstTarget*b.size : firstCovariance*b.size]
+	for first := 0; first < len(cells[0].targets); first += 4 {
 		for t := range 4 {
-			k.covariances(b.vector(firstTarget+t), b, cells, first+t)
+			k.covariances(b.vector(firstCovariance+t), b, cells, first+t)
 		}
-		vec.BatchSolve(b.vectors[firstTarget*b.size:], factor, b.size)
-		for t := range 4 {
+		copy(solved, b.vectors[firstCovariance*b.size:])
+		vec.BatchSolve(solved, factor, b.size)
+		for t := range min(4, len(cells[0].targets)-first) {
 			if k.keep != nil {
 				k.keep(b.vector(firstTarget+t), b, cells, first+t)
 			}
-			k.finish(b.vector(firstTarget+t), b, cells, first+t)
+			k.finish(b.vector(firstTarget+t), b.vector(firstCovariance+t), b, cells, first+t)
 		}
 	}
 }
@@ -188,14 +191,18 @@ func (k *kriging) covariances(dst []vec.Lanes, b *batch, cells []cell, t int) {
 
 // finish takes v = L⁻¹k for each cell's t-th target. The mean is μ + vᵀL⁻¹r. The
 // variance is the sill − vᵀv, plus the mean's own for the weight left to it.
-func (k *kriging) finish(v []vec.Lanes, b *batch, cells []cell, t int) {
+func (k *kriging) finish(v, covariances []vec.Lanes, b *batch, cells []cell, t int) {
 	shift, weight := vec.BatchDot(v, b.vector(residualVector)), vec.BatchDot(v, b.vector(onesVector))
 	explained, sill := vec.BatchDot(v, v), k.Covariance.PartialSill()
+	var factors vec.Lanes
+	if vec.Fill(factors[:], 1); k.Covariance.Local.value > 0 {
+		factors = b.localFactors(&k.Covariance, v, covariances, shift, explained)
+	}
 	for lane, c := range cells {
 		if t < len(c.targets) {
 			i, left := c.targets[t], 1-weight[lane]
 			k.out.Mean[i] = k.Covariance.Mean.value + shift[lane]
-			k.out.Variance[i] = max(0, sill-explained[lane]) + left*left*k.MeanVariance
+			k.out.Variance[i] = factors[lane]*max(0, sill-explained[lane]) + left*left*k.MeanVariance
 		}
 	}
 }

@@ -117,7 +117,7 @@ func TestWarpingGradient(t *testing.T) {
 		for _, cov := range []string{"exponential(sill=~1, range=~30) + noise(~0.1) + mean(~0.2)", "spherical(sill=1, range=30) + noise(~0.1) + mean(0.2)"} {
 			s := lognormal(1, 75, 2, 2)
 			j := &joint{group: s.group([]int{0, 1}), warping: options(chain, "").Warping}
-			for _, z := range must(j.startWarping(t.Context(), false, false)) {
+			for _, z := range must(j.startWarping(t.Context(), false)) {
 				j.fields = append(j.fields, testField(t, covariance(cov), s.Coords, z, 10))
 			}
 			l, u, got := must(j.newLoss(t.Context())), slices.Clone(j.u), make([]float64, len(j.u))
