@@ -16,7 +16,7 @@ type Options struct {
 	// warping, state [warp.Identity].
 	Warping warp.Warping
 	// Covariance serves every latent column. If it has no structures they are
-	// chosen, and its noise and mean are kept.
+	// chosen, as is its local share unless stated, and its noise and mean are kept.
 	Covariance gp.Covariance
 	// NoTrain is as in [gp.Options].
 	NoTrain bool

@@ -51,7 +51,7 @@ func TestAutoHonoursWhatIsStated(t *testing.T) {
 	}{
 		{"arcsinh", "mean(free)", func(c Candidate) bool { return c.Warping == "arcsinh" }},
 		{"auto", "gaussian(range=20)", func(c Candidate) bool { return c.Covariance == "gaussian(range=20)" }},
-		{"auto", "noise(0.25)", func(c Candidate) bool { return strings.HasSuffix(c.Covariance, "noise(0.25)") }},
+		{"auto", "noise(0.25)", func(c Candidate) bool { return strings.Contains(c.Covariance, "noise(0.25)") }},
 	} {
 		_, rankings := auto(t, s, Options{Warping: must(warp.Parse(c.chain)), Covariance: must(gp.ParseCovariance(c.covariance))})
 		if all := rankings[0].Candidates; len(all) < 2 || len(slices.DeleteFunc(slices.Clone(all), c.kept)) > 0 {
@@ -140,6 +140,8 @@ func TestSimplicityWinsOnlyWithinNoise(t *testing.T) {
 		"a large, unsteady lead":               {at(6, 9, 57, 40), true},
 		"a lead that the likelihood disowns":   {at(6, 3, 49, 49), false},
 		"a lead with too many parameters":      {at(30, 99, 45, 45), false},
+		"a large lead on a few blocks alone":   {at(6, 3, 57, 33), false},
+		"a slight lead of decisive likelihood": {at(6, 99, 51, 48.5), true},
 		"a lead too large to be due to chance": {at(6, 3, 45, 45), true},
 	} {
 		if got := simplestGood(earning([]*entry{plain, c.rival}, 300)) == c.rival; got != c.wins {
@@ -157,5 +159,19 @@ func TestLargeDataAreChosenOnASubsetAndFittedWhole(t *testing.T) {
 	r := must(CrossValidate(t.Context(), m, CrossOptions{}))
 	if within(t, "90% coverage", r.Variables[0].Model.Cover90, 0.9, 0.02); r.Refitted {
 		t.Error("every fold was fitted again")
+	}
+}
+
+func TestAutoLetsTheVarianceFollowUnevenGround(t *testing.T) {
+	rng := random(11)
+	s := field(rng, scatter(rng, 400), 30, 30, signed)
+	for i, east := range s.Coords[0] {
+		s.Values[0][i] *= math.Exp(east / 30)
+	}
+	for covariance, local := range map[string]bool{"mean(free)": true, "local(0)": false, "exponential": false} {
+		m, _ := auto(t, s, Options{Warping: warp.Identity(), Covariance: must(gp.ParseCovariance(covariance))})
+		if got := m.Covariances()[0]; (got.Local.Value() > 0) != local {
+			t.Errorf("%s became %v", covariance, got)
+		}
 	}
 }

@@ -16,6 +16,9 @@ import (
 type entry struct {
 	warping    warp.Warping
 	covariance gp.Covariance
+	// starts, unless nil, is the covariance of each latent column, with the values
+	// that an earlier fit has found.
+	starts []gp.Covariance
 
 	model         *gp.Model
 	parameters    int
@@ -36,35 +39,52 @@ func stdError(a, b *entry) float64 {
 	return stat.PopStdDev(differences, nil) * math.Sqrt(float64(len(differences)))
 }
 
-// simplestGood returns, of the entries within a standard error of the best, the
-// first with the fewest parameters. A few wild values make a large standard
-// error, which must not excuse a large loss.
-func simplestGood(entries []*entry) *entry {
-	const largestExcusedLoss = 0.01
-	top := best(entries)
-	good := slices.DeleteFunc(slices.Clone(entries), func(e *entry) bool {
-		return e.score-top.score > min(stdError(e, top), largestExcusedLoss*top.score)
-	})
-	return slices.MinFunc(good, func(a, b *entry) int { return cmp.Compare(a.parameters, b.parameters) })
+// freedom is the count of parameters, and a half more for the choice of a lone
+// structure other than the exponential.
+func (e *entry) freedom() float64 {
+	if s := e.covariance.Structures; len(s) == 1 && s[0].Kind != gp.Exponential {
+		return float64(e.parameters) + 0.5
+	}
+	return float64(e.parameters)
 }
 
-// earning drops the entries that owe their score to chance. They were
-// fitted to the n samples that score them, so each parameter can lower the CRPS
-// by some multiple of 1/n and be worth nothing. A lead within that must be backed
-// by the likelihood: 2 for each extra parameter, which is about a 5% test. No lead
-// counts if there are too few samples for the extra parameters.
+// simplestGood returns, of the entries within a standard error of the best, the
+// first with the least freedom. A few wild values make a large standard error,
+// which must not excuse a large loss. Nor is a lead noise if the likelihood bears
+// it out decisively.
+func simplestGood(entries []*entry) *entry {
+	const largestExcusedLoss, decisiveGain = 0.01, 5
+	top := best(entries)
+	good := slices.DeleteFunc(slices.Clone(entries), func(e *entry) bool {
+		return e.score-top.score > min(stdError(e, top), largestExcusedLoss*top.score) ||
+			top.logLikelihood-e.logLikelihood > decisiveGain*max(1, top.freedom()-e.freedom())
+	})
+	return slices.MinFunc(good, func(a, b *entry) int { return cmp.Compare(a.freedom(), b.freedom()) })
+}
+
+// earning drops the entries that owe their score to chance. A lead that chance
+// could give must be backed by the likelihood: 2 for each extra parameter, which
+// is about a 5% test. No lead counts if there are too few samples for the extra
+// parameters.
 func earning(entries []*entry, n int) []*entry {
-	const leastGain, leadByChance, largestLeadByChance, samplesPerExtra = 2, 10, 0.05, 15
+	const leastGain, samplesPerExtra = 2, 15
 	return slices.DeleteFunc(slices.Clone(entries), func(e *entry) bool {
 		return slices.ContainsFunc(entries, func(simpler *entry) bool {
-			extra := float64(e.parameters - simpler.parameters)
+			extra := e.freedom() - simpler.freedom()
 			if samplesPerExtra*extra > float64(n) {
 				return true
 			}
-			return extra > 0 && e.logLikelihood-simpler.logLikelihood < leastGain*extra &&
-				simpler.score/e.score-1 < min(leadByChance*extra/float64(n), largestLeadByChance)
+			return extra > 0 && e.logLikelihood-simpler.logLikelihood < leastGain*extra && !e.clearlyLeads(simpler, extra/float64(n))
 		})
 	})
+}
+
+// clearlyLeads reports whether a lead is beyond chance. The entries were fitted
+// to the samples that score them, so the CRPS can fall by some multiple of the
+// extra parameters per sample, and the model be no better.
+func (e *entry) clearlyLeads(simpler *entry, extraPerSample float64) bool {
+	const multiple, largestByChance, stdErrors = 10, 0.05, 3
+	return simpler.score-e.score >= max(e.score*min(multiple*extraPerSample, largestByChance), stdErrors*stdError(simpler, e))
 }
 
 func ranked(entries []*entry, chosen *entry) (candidates []Candidate) {

@@ -33,13 +33,13 @@ const (
 	maxFitted      = 6000
 	enoughToChoose = 5000
 	// searchSteps is the number of stages in a search.
-	searchSteps = 3
+	searchSteps = 4
 )
 
-// run chooses the chain under the plainest covariance, then tries the other
-// shapes with that chain, and then anisotropy. It returns the options that fit
-// its choice. If no candidate can be scored they are the plainest, so that
-// fitting them reports what is wrong.
+// run chooses the chain under the plainest covariance, then the covariance for
+// that chain, and then its local share. It returns the options that fit its
+// choice. If no candidate can be scored they are the plainest, so that fitting
+// them reports what is wrong.
 func (s *search) run(ctx context.Context, steps *counter) (gp.Options, Ranking, error) {
 	rows := usableRows(s.samples, len(s.samples.Values))
 	s.samples, s.Groups = s.samples.Subset(rows), pick(s.Groups, rows)
@@ -58,36 +58,71 @@ func (s *search) run(ctx context.Context, steps *counter) (gp.Options, Ranking, 
 	if err != nil {
 		return fallback, Ranking{}, err
 	}
-	s.try(ctx, warpings, plain)
-	if steps.add(1); len(s.tried) == 0 {
+	var entries []*entry
+	for _, w := range warpings {
+		entries = append(entries, &entry{warping: w, covariance: plain})
+	}
+	first := s.try(ctx, entries)
+	if steps.add(1); len(first) == 0 {
 		return fallback, Ranking{}, ctx.Err()
 	}
-	chosen := simplestGood(earning(s.tried, s.fitted.Len()))
+	chosen := s.choose(first)
 	if open {
-		chosen = s.chooseCovariance(ctx, chosen, steps)
+		chosen = s.chooseLocal(ctx, s.chooseCovariance(ctx, chosen, steps))
+		steps.add(1)
 	} else {
 		steps.add(searchSteps - 1)
 	}
 	return chosen.model.Options(), Ranking{s.variable, folds, s.fitted.Len(), ranked(s.tried, chosen)}, ctx.Err()
 }
 
+func (s *search) choose(rivals []*entry) *entry { return simplestGood(earning(rivals, s.fitted.Len())) }
+
+// chooseCovariance tries the other shapes, and then anisotropy for the most
+// promising.
 func (s *search) chooseCovariance(ctx context.Context, plain *entry, steps *counter) *entry {
-	chain, earlier := []warp.Warping{plain.warping}, len(s.tried)
-	rivals := func() []*entry { return earning(append([]*entry{plain}, s.tried[earlier:]...), s.fitted.Len()) }
-	var others []gp.Covariance
+	var others, turned []*entry
 	for _, kinds := range shapes[1:] {
-		others = append(others, shaped(s.Covariance, kinds))
+		others = append(others, &entry{warping: plain.warping, covariance: shaped(s.Covariance, kinds)})
 	}
-	s.try(ctx, chain, others...)
+	rivals := append([]*entry{plain}, s.try(ctx, others)...)
 	if steps.add(1); len(s.samples.Coords) > 1 {
-		var turned []gp.Covariance
-		for _, e := range slices.Compact([]*entry{simplestGood(rivals()), best(rivals())}) {
-			turned = append(turned, anisotropic(e.covariance))
+		for _, e := range slices.Compact([]*entry{s.choose(rivals), best(earning(rivals, s.fitted.Len()))}) {
+			turned = append(turned, e.turned())
 		}
-		s.try(ctx, chain, turned...)
 	}
+	rivals = append(rivals, s.try(ctx, turned)...)
 	steps.add(1)
-	return simplestGood(rivals())
+	return s.choose(rivals)
+}
+
+// turned returns the anisotropic form of a fitted entry. It starts from that fit:
+// from scratch, nested structures often end at a lower likelihood.
+func (e *entry) turned() *entry {
+	starts := e.model.Options().Covariances
+	for k, c := range starts {
+		starts[k] = anisotropic(c)
+	}
+	return &entry{warping: e.warping, covariance: anisotropic(e.covariance), starts: starts}
+}
+
+// localShares are the values of [gp.Covariance.Local] to try.
+var localShares = []float64{0.35, 0.7}
+
+// chooseLocal lets the variance follow the samples nearby, if that scores better.
+func (s *search) chooseLocal(ctx context.Context, plain *entry) *entry {
+	if s.Covariance.Local != (gp.Param{}) {
+		return plain
+	}
+	rivals := []*entry{plain}
+	for _, share := range localShares {
+		e := &entry{warping: plain.warping, covariance: plain.covariance}
+		e.covariance.Local = gp.Fixed(share)
+		if m, err := plain.model.WithLocal(share); err == nil && s.score(ctx, e, m) {
+			rivals, s.tried = append(rivals, e), append(s.tried, e)
+		}
+	}
+	return best(rivals)
 }
 
 func (s *search) prepare(ctx context.Context) (Folds, error) {
@@ -120,30 +155,29 @@ func (s *survey) patches(rows int) (picked []int) {
 	return picked
 }
 
-// try scores each warping with each covariance, and keeps those that work.
-func (s *search) try(ctx context.Context, warpings []warp.Warping, covariances ...gp.Covariance) {
-	var entries []*entry
-	for _, w := range warpings {
-		for _, c := range covariances {
-			entries = append(entries, &entry{warping: w, covariance: c})
-		}
-	}
+// try fits and scores some entries, and returns those that work.
+func (s *search) try(ctx context.Context, entries []*entry) []*entry {
 	_ = par.For(len(entries), func(k int) error {
-		s.score(ctx, entries[len(entries)-1-k]) // The slowest go first.
+		e := entries[len(entries)-1-k] // The slowest go first.
+		if e.starts == nil {
+			e.starts = []gp.Covariance{e.covariance}
+		}
+		if m, err := gp.Fit(ctx, s.fitted, gp.Options{Warping: e.warping, NoTrain: s.NoTrain, Covariances: e.starts}); err == nil {
+			s.score(ctx, e, m)
+		}
 		return nil
 	})
-	s.tried = append(s.tried, slices.DeleteFunc(entries, func(e *entry) bool { return e.model == nil })...)
+	entries = slices.DeleteFunc(entries, func(e *entry) bool { return e.model == nil })
+	s.tried = append(s.tried, entries...)
+	return entries
 }
 
-// score fits a candidate once, and predicts each fold from the others.
-func (s *search) score(ctx context.Context, e *entry) {
-	m, err := gp.Fit(ctx, s.fitted, gp.Options{Warping: e.warping, NoTrain: s.NoTrain, Covariances: []gp.Covariance{e.covariance}})
-	if err != nil {
-		return
-	}
+// score predicts each fold from the others, and reports whether the entry could
+// be given the model.
+func (s *search) score(ctx context.Context, e *entry, m *gp.Model) bool {
 	scored, err := heldOut(ctx, s.samples, s.splits, m.Given)
 	if err != nil {
-		return
+		return false
 	}
 	e.parameters, e.losses = parameterCount(m), make([]float64, s.blocks.count)
 	for j, column := range scored {
@@ -161,4 +195,5 @@ func (s *search) score(ctx context.Context, e *entry) {
 	if e.score < largestScore && math.Abs(e.logLikelihood) < math.Inf(1) {
 		e.model = m
 	}
+	return e.model != nil
 }
