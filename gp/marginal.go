@@ -5,7 +5,6 @@ import (
 	"context"
 	"math"
 	"slices"
-	"sync"
 
 	"gonum.org/v1/gonum/stat/distuv"
 
@@ -119,10 +118,8 @@ func (m *marginal) tile(out Prediction, b belief) error {
 	return nil
 }
 
-var groundRule = sync.OnceValues(func() (nodes, weights []float64) { return quad.Hermite(32) })
-
 func (m *marginal) groundDeviation(out Prediction, atScore func(float64) []float64) error {
-	nodes, weights := groundRule()
+	nodes, weights := quad.FineHermite()
 	x := make([]float64, len(out.Mean))
 	clear(out.SD)
 	for k, node := range nodes {

@@ -181,3 +181,10 @@ func TestLoadRefusesADamagedModel(t *testing.T) {
 	}
 	must(Load(m.Spec()))
 }
+
+// The floor at zero is a kink, which a coarse quadrature would miss.
+func TestWithoutNoiseTheGroundIsAMeasurement(t *testing.T) {
+	s, targets := lognormal(1, 60, 2, 1), scatter(random(2), 200, 2)
+	m := fit(t, s, options("boxcox(exponent=1, fixed=true)", "exponential + noise(0)"))
+	allWithin(t, "sd", predict(t, m, targets, Query{Ground: true})[0].SD, predict(t, m, targets, Query{})[0].SD, 2e-4)
+}

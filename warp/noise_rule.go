@@ -21,19 +21,10 @@ type rule struct {
 
 func (r *rule) node(column, k int) float64 { return r.nodes[min(column, len(r.nodes)-1)][k] }
 
-// hermiteRule has a high order for the sake of its close spacing, which a kink
-// such as Box-Cox's floor needs. Most of its nodes lie too far out to matter.
-var hermiteRule = sync.OnceValue(func() *rule {
-	const order, reach = 512, 8
-	r := &rule{nodes: make([][]float64, 1)}
-	nodes, weights := quad.Hermite(order)
-	for k, node := range nodes {
-		if math.Abs(node) < reach {
-			r.nodes[0], r.weights = append(r.nodes[0], node), append(r.weights, weights[k])
-		}
-	}
-	return r
-})
+func hermiteRule() *rule {
+	nodes, weights := quad.FineHermite()
+	return &rule{[][]float64{nodes}, weights}
+}
 
 var sobolRules sync.Map // by width
 

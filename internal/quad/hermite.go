@@ -3,6 +3,7 @@ package quad
 
 import (
 	"math"
+	"sync"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/integrate/quad"
@@ -17,3 +18,19 @@ func Hermite(n int) (nodes, weights []float64) {
 	floats.Scale(1/floats.Sum(weights), weights)
 	return nodes, weights
 }
+
+// FineHermite returns a rule of high order, for the sake of its close spacing,
+// which a kink such as Box-Cox's floor needs. It leaves out the nodes that lie too
+// far out to matter. The caller must not change the slices.
+func FineHermite() (nodes, weights []float64) { return fineHermite() }
+
+var fineHermite = sync.OnceValues(func() (nodes, weights []float64) {
+	const order, reach = 512, 8
+	all, allWeights := Hermite(order)
+	for k, node := range all {
+		if math.Abs(node) < reach {
+			nodes, weights = append(nodes, node), append(weights, allWeights[k])
+		}
+	}
+	return nodes, weights
+})
