@@ -190,7 +190,8 @@ func (k *kriging) covariances(dst []vec.Lanes, b *batch, cells []cell, t int) {
 }
 
 // finish takes v = L⁻¹k for each cell's t-th target. The mean is μ + vᵀL⁻¹r. The
-// variance is the sill − vᵀv, plus the mean's own for the weight left to it.
+// variance is the sill − vᵀv, times a local factor, plus the mean's own for the
+// weight left to it.
 func (k *kriging) finish(v, covariances []vec.Lanes, b *batch, cells []cell, t int) {
 	shift, weight := vec.BatchDot(v, b.vector(residualVector)), vec.BatchDot(v, b.vector(onesVector))
 	explained, sill := vec.BatchDot(v, v), k.Covariance.PartialSill()

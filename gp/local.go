@@ -11,7 +11,7 @@ const maxRoughness = 4
 // covariances k, the estimate m = vᵀL⁻¹r, and the variance vᵀv that it explains.
 //
 // With λ = L⁻ᵀv the kriging weights, the neighbours' spread is Σ|λᵢ|(rᵢ − m)²,
-// after Yamamoto (2000), Mathematical Geology 32. The roughness is that over its
+// like Yamamoto's interpolation variance. The roughness is that over its
 // expectation, Σ|λᵢ|(total sill − 2kᵢ + vᵀv). It fades out with the weights, so
 // that far from the samples the factor is 1.
 func (b *batch) localFactors(c *Covariance, v, k []vec.Lanes, estimate, explained vec.Lanes) (factors vec.Lanes) {

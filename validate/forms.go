@@ -75,8 +75,8 @@ var shapes = [][]gp.Kind{
 	{gp.Matern32, gp.Exponential},
 }
 
-// shaped returns a covariance with the noise and mean of another, and free
-// structures of the given kinds.
+// shaped returns a covariance with the noise, mean and local share of another,
+// and free structures of the given kinds.
 func shaped(c gp.Covariance, kinds []gp.Kind) gp.Covariance {
 	c.Structures = make([]gp.Structure, len(kinds))
 	for k, kind := range kinds {
