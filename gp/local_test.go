@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 )
 
@@ -42,5 +43,14 @@ func TestLocalShareIsAStatedFraction(t *testing.T) {
 	}
 	if text := "spherical + local(0.35)"; covariance(text).String() != text {
 		t.Errorf("%s became %v", text, covariance(text))
+	}
+}
+
+func TestRealizationsHaveTheLocalVariance(t *testing.T) {
+	o := Options{Signed: true, Covariances: []Covariance{covariance("local(1)")}}
+	m, targets := fit(t, lognormal(2, 120, 2, 1), o), scatter(random(5), 12, 2)
+	all := realize(t, m, targets, SimulationOptions{Ground: true}, 0, 2000)[0]
+	for i, sd := range predict(t, m, targets, Query{Ground: true})[0].SD {
+		within(t, "the ratio of sd", stat.StdDev(mat.Col(nil, i, all), nil)/sd, 1, 0.07)
 	}
 }
