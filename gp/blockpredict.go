@@ -56,8 +56,8 @@ type averager struct {
 type blockColumn struct {
 	*kriger
 	neighbors int
-	prior     []float64 // the points' covariances, as a triangle
-	draws     []float64 // standard normal, a column for each point
+	prior     []float64   // the points' covariances, as a triangle
+	draws     [][]float64 // standard normal panels, with a column for each point
 }
 
 func newAverager(p *part, centres [][]float64, q Query) (a *averager, err error) {
@@ -84,13 +84,21 @@ func newAverager(p *part, centres [][]float64, q Query) (a *averager, err error)
 	return a, err
 }
 
-// latinDraws returns some columns: the leading draws, and then shuffles of them.
-func latinDraws(leading []float64, columns, seed int) []float64 {
-	draws, random := slices.Repeat(leading, columns), rand.New(rand.NewPCG(uint64(seed), 0))
-	for column := range slices.Chunk(draws[len(leading):], len(leading)) {
+// drawsAtOnce keeps the draws of a block's points within the cache.
+const drawsAtOnce = 32
+
+// latinDraws returns panels of drawsAtOnce rows. Their first column holds the
+// leading draws, and each of the others a shuffle of them.
+func latinDraws(leading []float64, columns, seed int) [][]float64 {
+	column, random := slices.Clone(leading), rand.New(rand.NewPCG(uint64(seed), 0))
+	panels := make([][]float64, len(leading)/drawsAtOnce)
+	for range columns {
+		for i := range panels {
+			panels[i] = append(panels[i], column[i*drawsAtOnce:][:drawsAtOnce]...)
+		}
 		random.Shuffle(len(column), func(i, j int) { column[i], column[j] = column[j], column[i] })
 	}
-	return draws
+	return panels
 }
 
 // neighborsToCover doubles the query's neighbours, up to 512, while half of
@@ -140,29 +148,46 @@ func (a *averager) spread(rows []int, points [][]float64, b belief) error {
 	for _, c := range a.columns {
 		factors = append(factors, c.factorPoints(a.centres, rows, points))
 	}
-	n, variables := len(a.summary.draws[0]), len(a.out)
-	z, x, spare := scratch.Columns(len(factors), a.run*n), scratch.Columns(variables, a.run*n), scratch.Columns(variables, a.run*n)
-	root := scratch.Columns(1, a.run*a.run)[0]
+	roots, means := scratch.Columns(len(factors), a.run*a.run), scratch.Columns(len(factors), a.run*drawsAtOnce)
+	samples := scratch.Columns(len(a.out), len(a.summary.draws[0]))
 	for lane, row := range rows {
-		for k, c := range a.columns {
-			scaledRoot(root, factors[k], lane, b.variance[k][lane*a.run:][:a.run])
+		block := b.rows(lane*a.run, (lane+1)*a.run)
+		for k, root := range roots {
+			scaledRoot(root, factors[k], lane, block.variance[k])
 			leadWithMean(root, a.run)
-			vec.Combine(z[k], vec.Dense(root, a.run, a.run), c.draws, n)
-			for i, mean := range b.mean[k][lane*a.run:][:a.run] {
-				vec.ShiftScale(z[k][i*n:][:n], z[k][i*n:][:n], mean, 1)
+			for i, mean := range block.mean[k] {
+				vec.Fill(means[k][i*drawsAtOnce:][:drawsAtOnce], mean)
 			}
+		}
+		if err := a.draw(samples, roots, means, scratch); err != nil {
+			return err
+		}
+		for j, sample := range samples {
+			a.stopAtZero(sample, j)
+			a.summary.summarize(a.out[j], row, sample)
+		}
+	}
+	return nil
+}
+
+// draw writes each variable's draws of one block. In each latent column, its
+// points are their means plus a root times standard normal draws.
+func (a *averager) draw(samples, roots, means [][]float64, scratch *warp.Scratch) error {
+	defer scratch.Release(scratch.Mark())
+	size := a.run * drawsAtOnce
+	z, x, spare := scratch.Columns(len(roots), size), scratch.Columns(len(samples), size), scratch.Columns(len(samples), size)
+	shares := scratch.Floats(a.run)
+	vec.Fill(shares, 1/float64(a.run))
+	for panel := range a.columns[0].draws {
+		for k, c := range a.columns {
+			vec.Combine(z[k], vec.Dense(roots[k], a.run, a.run), c.draws[panel], drawsAtOnce)
+			vec.Add(z[k], z[k], means[k])
 		}
 		if err := a.values(x, spare, z); err != nil {
 			return err
 		}
-		for j := range x {
-			sample := spare[j][:n]
-			clear(sample)
-			for point := range slices.Chunk(x[j], n) {
-				vec.AddAffine(sample, point, 1/float64(a.run), 0)
-			}
-			a.stopAtZero(sample, j)
-			a.summary.summarize(a.out[j], row, sample)
+		for j, sample := range samples {
+			vec.Combine(sample[panel*drawsAtOnce:][:drawsAtOnce], vec.Row(shares), x[j], drawsAtOnce)
 		}
 	}
 	return nil

@@ -107,11 +107,11 @@ func TestRealizationsAgreeWithPredict(t *testing.T) {
 	const count = 2000
 	targets := scatter(random(5), 12, 2)
 	for _, chain := range []string{"boxcox", "log | pca", "log | pca | sinharcsinh"} {
-		s := lognormal(2, 120, 2, 2)
+		s, cov := lognormal(2, 120, 2, 2), ""
 		if chain == "boxcox" {
-			s.Values[1][7] = math.NaN()
+			s.Values[1][7], cov = math.NaN(), "exponential + local(0.9)"
 		}
-		m := fit(t, s, options(chain, ""))
+		m := fit(t, s, options(chain, cov))
 		for _, q := range []Query{{}, {Ground: true}, {Block: Block{Size: []float64{12, 8}, Points: []int{3, 2}}}} {
 			q.Quantiles = []float64{0.1, 0.5, 0.9}
 			all := realize(t, m, targets, SimulationOptions{Ground: q.Ground, Block: q.Block}, 0, count)
@@ -121,6 +121,7 @@ func TestRealizationsAgreeWithPredict(t *testing.T) {
 					x := mat.Col(nil, i, all[j])
 					mean, sd := stat.MeanStdDev(x, nil)
 					ratio += sd / p.SD[i] / float64(len(p.Mean))
+					within(t, name+" sd", sd, p.SD[i], 0.15*p.SD[i])
 					within(t, name+" mean", mean, p.Mean[i], 4.5*p.SD[i]/math.Sqrt(count))
 					for k, share := range q.Quantiles {
 						below := floats.Count(func(v float64) bool { return v < p.Quantiles[k][i] }, x)
@@ -287,5 +288,12 @@ func BenchmarkSimulate(b *testing.B) {
 	m, targets := fit(b, waves(500), options("boxcox", "")), nodes("0:100:0.4,0:100:0.4")
 	for b.Loop() {
 		realize(b, m, targets, SimulationOptions{}, 0, 48)
+	}
+}
+
+func BenchmarkPredictBlocks(b *testing.B) {
+	m, centres := fit(b, lognormal(1, 500, 3, 1), options("boxcox", "")), nodes("5:95:10,5:95:10,5:95:10")
+	for b.Loop() {
+		predict(b, m, centres, Query{Block: Block{[]float64{10, 10, 10}, []int{5, 5, 4}}, Quantiles: []float64{0.1, 0.5, 0.9}})
 	}
 }
