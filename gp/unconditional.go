@@ -60,8 +60,11 @@ func newPath(ctx context.Context, c Covariance, places *sites) (*path, error) {
 			weighBatch(p.weights[k*v.size*vec.Batch:], v.batch(k), b, ground)
 		}
 	})
+	if err != nil {
+		return nil, err
+	}
 	p.orderSteps()
-	return p, err
+	return p, nil
 }
 
 // weighBatch writes the weights of a batch of neighbourhoods, and rearranges

@@ -67,6 +67,24 @@ func Main() int {
 	return exitCode(ctx, err)
 }
 
+// unlessInterrupted returns what work does or, at once, the context's error. The
+// work then runs on until the process ends, so it must not write any file.
+func unlessInterrupted[T any](ctx context.Context, work func() (T, error)) (none T, _ error) {
+	var result T
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		result, err = work()
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return result, err
+	case <-ctx.Done():
+		return none, ctx.Err()
+	}
+}
+
 // exitCode reports how a command ended.
 func exitCode(ctx context.Context, err error) int {
 	switch {

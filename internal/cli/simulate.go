@@ -111,8 +111,11 @@ func (r *run) prepare(ctx context.Context) (err error) {
 	}
 	_, stop := startProgress("Factoring")
 	defer stop()
-	r.simulation, err = r.model.Spatial.process.Simulate(ctx, r.targets.coords,
-		gp.SimulationOptions{Seed: r.Seed, Ground: r.Ground, Block: block, Extrapolate: r.Extrapolate})
+	// Ordering millions of points takes seconds, and cannot be stopped midway.
+	r.simulation, err = unlessInterrupted(ctx, func() (*gp.Simulation, error) {
+		return r.model.Spatial.process.Simulate(ctx, r.targets.coords,
+			gp.SimulationOptions{Seed: r.Seed, Ground: r.Ground, Block: block, Extrapolate: r.Extrapolate})
+	})
 	return r.targets.locate(adviseExtrapolating(err))
 }
 
