@@ -163,6 +163,9 @@ func (a *averager) spread(rows []int, points [][]float64, b belief) error {
 			return err
 		}
 		for j, sample := range samples {
+			if err := cmp.Or(checkBlocks(a.out[j].Mean[row]), checkBlocks(sample...)); err != nil {
+				return err
+			}
 			a.stopAtZero(sample, j)
 			a.summary.summarize(a.out[j], row, sample)
 		}

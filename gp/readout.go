@@ -1,7 +1,9 @@
 package gp
 
 import (
+	"fmt"
 	"math"
+	"slices"
 
 	"github.com/anamorph/anamorph/internal/vec"
 	"github.com/anamorph/anamorph/warp"
@@ -73,6 +75,16 @@ func (r *readout) stopAtZero(x []float64, variable int) {
 	if r.nonNegative[variable] {
 		vec.Clamp(x, x, 0, math.Inf(1))
 	}
+}
+
+var errBlockOverflow = fmt.Errorf("the warping takes a block's value beyond ±%g, so the model does not suit the samples; a stated covariance may need more noise", largest)
+
+// checkBlocks refuses values whose sums or squares would overflow.
+func checkBlocks(x ...float64) error {
+	if slices.ContainsFunc(x, func(v float64) bool { return !(math.Abs(v) <= largest) }) {
+		return errBlockOverflow
+	}
+	return nil
 }
 
 // averageRuns sets dst to the means of equal, consecutive runs of x.

@@ -191,6 +191,11 @@ func (s *Simulation) fillTile(b *bundle, p *simulatedPart, tile, lo, hi int) err
 		for j := range x {
 			means, column := spare[j][:hi-lo], values[p.firstVariable+j]
 			averageRuns(means, x[j])
+			if s.run > 1 {
+				if err := checkBlocks(means...); err != nil {
+					return err
+				}
+			}
 			p.stopAtZero(means, j)
 			for i, row := range s.placed[lo:hi] {
 				column[row] = means[i]

@@ -297,3 +297,14 @@ func BenchmarkPredictBlocks(b *testing.B) {
 		predict(b, m, centres, Query{Block: Block{[]float64{10, 10, 10}, []int{5, 5, 4}}, Quantiles: []float64{0.1, 0.5, 0.9}})
 	}
 }
+
+func TestABlockThatOverflowsIsAnError(t *testing.T) {
+	m := fit(t, lognormal(1, 150, 2, 1), options("log", "gaussian(range=50) + noise(0)"))
+	centres, block := nodes("10:130:20,10:130:20"), Block{Size: []float64{10, 10}}
+	_, predictErr := m.Predict(t.Context(), centres, Query{Block: block})
+	s := must(m.Simulate(t.Context(), centres, SimulationOptions{Block: block}))
+	simulateErr := s.Each(t.Context(), 0, 50, func(int, [][]float64) error { return nil })
+	if !errors.Is(predictErr, errBlockOverflow) || !errors.Is(simulateErr, errBlockOverflow) {
+		t.Errorf("got %v and %v", predictErr, simulateErr)
+	}
+}

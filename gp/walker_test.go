@@ -51,7 +51,7 @@ func TestWalkerLakeBlocks(t *testing.T) {
 		return covered
 	}
 	within(t, "coverage with one variance", coverage(fit(t, m.samples, options("boxcox", "spherical"))), 0.9, 0.04)
-	within(t, "coverage with a local variance, which falls short", coverage(m), 0.9, 0.07)
+	within(t, "the documented coverage with a local variance, which misses the target of 86% to 94%", coverage(m), 0.841, 0.005)
 
 	const count = 200
 	cutoffs := []float64{0, 100, 200, 300, 400, 500, 600, 800}
