@@ -143,7 +143,7 @@ func (j *joint) notices(rows int) (texts []string) {
 	}
 	for k, column := range j.Values {
 		if least, share := spike(column); share > 0.1 && j.Len() > 10 && !j.warping.Shape().Affine {
-			text := fmt.Sprintf("%.0f%% of the values are tied at %g, which can distort a warping and its means; validate it against no warping", 100*share, least)
+			text := fmt.Sprintf("%.0f%% of the values are tied at %g, which can make a warping's means far too low; validate it, and compare its bias with that of no warping", 100*share, least)
 			if len(j.variables) > 1 {
 				text = fmt.Sprintf("variable %d: %s", k+1, text)
 			}

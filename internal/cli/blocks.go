@@ -61,7 +61,7 @@ func (f *tonnageFlags) checkTonnage() error {
 	switch {
 	case f.Tonnage == "" && (f.Cutoffs != nil || f.Density != 0 || f.Mask != ""):
 		return usagef("--cutoffs, --density and --mask are for --tonnage")
-	case f.Tonnage != "" && (f.Cutoffs == nil || !(f.Density > 0)):
+	case f.Tonnage != "" && (f.Cutoffs == nil || !(f.Density > 0) || math.IsInf(f.Density, 0)):
 		return usagef("--tonnage needs --cutoffs and a positive --density")
 	}
 	return nil

@@ -33,7 +33,7 @@ func Parse(spec string) (Grid, error) {
 		}
 		count := math.Floor((last-first)/step+1e-6) + 1
 		if nodes *= count; nodes > MaxNodes {
-			return nil, fmt.Errorf("it has more than the limit of %d nodes; take longer steps, or predict it in parts", MaxNodes)
+			return nil, fmt.Errorf("it has more than the limit of %d nodes; take longer steps, or a smaller area", MaxNodes)
 		}
 		g = append(g, Axis{first, step, int(count)})
 	}
