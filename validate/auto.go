@@ -50,6 +50,9 @@ type Candidate struct {
 	// LogLikelihood is that of the samples that it was fitted to.
 	LogLikelihood float64 `json:"log_likelihood"`
 	Chosen        bool    `json:"chosen,omitempty"`
+	// Biased means that many values are tied at the least one, and that the
+	// candidate was passed over because its means are off.
+	Biased bool `json:"biased,omitempty"`
 }
 
 // minSamples is the fewest that can be cross-validated.

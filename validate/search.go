@@ -76,7 +76,9 @@ func (s *search) run(ctx context.Context, steps *counter) (gp.Options, Ranking, 
 	return chosen.model.Options(), Ranking{s.variable, folds, s.fitted.Len(), ranked(s.tried, chosen)}, ctx.Err()
 }
 
-func (s *search) choose(rivals []*entry) *entry { return simplestGood(earning(rivals, s.fitted.Len())) }
+func (s *search) choose(rivals []*entry) *entry {
+	return simplestGood(earning(unbiased(rivals), s.fitted.Len()))
+}
 
 // chooseCovariance tries the other shapes, and then anisotropy for the most
 // promising.
@@ -122,7 +124,7 @@ func (s *search) chooseLocal(ctx context.Context, plain *entry) *entry {
 			rivals, s.tried = append(rivals, e), append(s.tried, e)
 		}
 	}
-	return best(rivals)
+	return best(unbiased(rivals))
 }
 
 func (s *search) prepare(ctx context.Context) (Folds, error) {
@@ -188,6 +190,9 @@ func (s *search) score(ctx context.Context, e *entry, m *gp.Model) bool {
 		for k, o := range column {
 			e.losses[s.blocks.of[k]] += scale * s.weights[k] * o.crps
 		}
+	}
+	if len(scored) == 1 {
+		e.bias = spikeBias(s.samples.Values[0], scored[0], s.weights)
 	}
 	// A sill stated on another scale can make a warped model's quantiles overflow.
 	const largestScore = 1e150

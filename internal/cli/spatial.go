@@ -76,6 +76,7 @@ func (m *model) printCovariances(p *page) {
 }
 
 func (m *model) printCandidates(p *page) {
+	anyBiased := false
 	for _, r := range m.Spatial.Rankings {
 		p.line("\nCandidates for %s, on %v, each fitted once to %s", m.variableName(r.Variable), r.Folds, plural(r.Fitted, "sample"))
 		p.line("  warping\tcovariance\tparameters\tCRPS\t± against the best\tlog-likelihood")
@@ -83,11 +84,16 @@ func (m *model) printCandidates(p *page) {
 			mark := " "
 			if c.Chosen {
 				mark = "*"
+			} else if c.Biased {
+				mark, anyBiased = "!", true
 			}
 			p.line("%s %s\t%s\t%d\t%.5g\t%.2g\t%.1f", mark, c.Warping, c.Covariance, c.Parameters, c.CRPS, c.StdError, c.LogLikelihood)
 		}
 	}
 	if len(m.Spatial.Rankings) > 0 {
 		p.line("\n* is the simplest model that is as good as the best, within chance. identity is no warping.")
+	}
+	if anyBiased {
+		p.line("! was passed over: many values are tied at the least one, and its means are biased.")
 	}
 }
