@@ -12,22 +12,35 @@ import (
 	"github.com/anamorph/anamorph/gp"
 )
 
+// One field's coverage has a standard error near 0.025, so several are averaged.
 func TestATrueModelIsCalibratedAndBeatsNoWarping(t *testing.T) {
-	all := lognormal(1, 2400)
-	m := fit(t, all.Subset(sequence(400)), "log", "exponential")
-	tested := must(Test(t.Context(), m, all.Subset(sequence(2400)[400:])))
-	crossed := must(CrossValidate(t.Context(), m, CrossOptions{}))
-	if tested.Folds != nil || !crossed.Refitted || tested.Variables[0].Count != 2000 || crossed.Variables[0].Count != 400 {
-		t.Errorf("got %+v and %+v", tested, crossed)
+	const fields = 8
+	var tested, crossed Result
+	add := func(mean *Result, r Result) {
+		mean.Model.Cover50 += r.Model.Cover50 / fields
+		mean.Model.Cover90 += r.Model.Cover90 / fields
+		mean.Model.CRPS += r.Model.CRPS / fields
+		mean.NoWarping.CRPS += r.NoWarping.CRPS / fields
 	}
-	for _, r := range []Result{tested.Variables[0], crossed.Variables[0]} {
-		within(t, "50% coverage", r.Model.Cover50, 0.5, 0.08)
-		within(t, "90% coverage", r.Model.Cover90, 0.9, 0.04)
+	for seed := range uint64(fields) {
+		all := lognormal(seed+1, 2400)
+		m := fit(t, all.Subset(sequence(400)), "log", "exponential")
+		test := must(Test(t.Context(), m, all.Subset(sequence(2400)[400:])))
+		cross := must(CrossValidate(t.Context(), m, CrossOptions{}))
+		if test.Folds != nil || !cross.Refitted || test.Variables[0].Count != 2000 || cross.Variables[0].Count != 400 {
+			t.Errorf("got %+v and %+v", test, cross)
+		}
+		add(&tested, test.Variables[0])
+		add(&crossed, cross.Variables[0])
+	}
+	for _, r := range []Result{tested, crossed} {
+		within(t, "50% coverage", r.Model.Cover50, 0.5, 0.03)
+		within(t, "90% coverage", r.Model.Cover90, 0.9, 0.02)
 		if r.Model.CRPS > 0.95*r.NoWarping.CRPS {
 			t.Errorf("the CRPS is %g, and %g with no warping", r.Model.CRPS, r.NoWarping.CRPS)
 		}
 	}
-	within(t, "the cross-validated CRPS over the test's", crossed.Variables[0].Model.CRPS/tested.Variables[0].Model.CRPS, 1, 0.2)
+	within(t, "the cross-validated CRPS over the test's", crossed.Model.CRPS/tested.Model.CRPS, 1, 0.2)
 }
 
 func TestNoWarpingIsAFitToTheRawValues(t *testing.T) {
