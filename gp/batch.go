@@ -27,7 +27,7 @@ func newProcess(old *process, ix index, c Covariance, z []float64, blanks int) *
 		copy(p.tables, old.tables)
 	}
 	for k, s := range c.Structures {
-		metric, table := s.metric(ix.dim), slices.Grow(p.tables[k][:0], n+blanks)
+		metric, table := s.metric(ix.space()), slices.Grow(p.tables[k][:0], n+blanks)
 		for _, i := range ix.tree.Order() {
 			h := metric.apply(ix.points[i])
 			table = append(table, [4]float64{h[0], h[1], h[2], z[i] - c.Mean.value})
@@ -51,6 +51,7 @@ type batch struct {
 	vectors       []vec.Lanes
 	members       []int32
 	search        near.Searcher
+	drifted       drifted
 }
 
 var batches = sync.Pool{New: func() any { return new(batch) }}

@@ -11,7 +11,8 @@ import (
 // is the mean of the ground, in the data's units, at the centres of equal
 // sub-blocks. The zero value is a point.
 type Block struct {
-	// Size holds the length of each side.
+	// Size holds the length of each side, in the coordinates' units. Any
+	// covariates are those of the target, throughout its block.
 	Size []float64
 	// Points holds the number of sub-blocks along each axis, or is nil for the
 	// default of [Model.Discretize].
@@ -38,7 +39,7 @@ func (m *Model) Discretize(b Block) (Block, error) {
 	}
 	for a := len(b.Points); a < dim; a++ {
 		least, most := []float64{4, 4, 3}[dim-1], []float64{64, 16, 6}[dim-1]
-		b.Points = append(b.Points, int(min(max(math.Ceil(8*b.Size[a]/m.shortestRange(a)), least), most)))
+		b.Points = append(b.Points, int(min(max(math.Ceil(8*b.Size[a]*m.parts[0].krigers[0].sites.unitLength(a)/m.shortestRange(a)), least), most)))
 	}
 	return b, nil
 }

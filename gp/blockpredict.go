@@ -56,7 +56,7 @@ type averager struct {
 type blockColumn struct {
 	*kriger
 	neighbors int
-	prior     []float64   // the points' covariances, as a triangle
+	prior     []float64   // the points' covariances, unless blocks differ with their latitude
 	draws     [][]float64 // standard normal panels, with a column for each point
 }
 
@@ -70,18 +70,33 @@ func newAverager(p *part, centres [][]float64, q Query) (a *averager, err error)
 		end := 2 + len(q.Quantiles)
 		a.out = append(a.out, Prediction{Mean: gaps[0], SD: gaps[1], Quantiles: gaps[2:end:end], Above: gaps[end:]})
 	}
-	offsets := newSites(q.Block.offsets(len(centres))).points
 	for c, k := range p.krigers {
 		column := blockColumn{kriger: k, neighbors: k.neighborsToCover(q), draws: latinDraws(a.summary.draws[c], a.run, c)}
-		for i, from := range offsets {
-			for _, to := range offsets[:i+1] {
-				column.prior = append(column.prior, k.Covariance.At(from[0]-to[0], from[1]-to[1], from[2]-to[2]))
-			}
+		if k.sites.globe == nil {
+			column.prior = k.covariancesAmong(newSites(q.Block.offsets(k.sites.dim)).points)
 		}
 		a.columns = append(a.columns, column)
 	}
 	a.readout, err = newReadout(p, true)
 	return a, err
+}
+
+// covariancesAmong returns those of the ground at some places, as a triangle.
+func (k *kriger) covariancesAmong(places []near.Point) []float64 {
+	sum := make([]float64, vec.Triangle(len(places)))
+	part := make([]float64, len(sum))
+	for _, s := range k.Covariance.Structures {
+		metric := s.metric(3)
+		for i, from := range places {
+			for j, to := range places[:i+1] {
+				h := metric.apply(near.Point{from[0] - to[0], from[1] - to[1], from[2] - to[2]})
+				part[vec.Triangle(i)+j] = dot(h, h)
+			}
+		}
+		s.evaluate(part, nil)
+		vec.Add(sum, sum, part)
+	}
+	return sum
 }
 
 // drawsAtOnce keeps the draws of a block's points within the cache.
@@ -106,7 +121,9 @@ func latinDraws(leading []float64, columns, seed int) [][]float64 {
 func (k *kriger) neighborsToCover(q Query) int {
 	ix, _ := k.prepare()
 	var corner near.Point
-	floats.ScaleTo(corner[:k.sites.dim], 0.5, q.Block.Size)
+	for a, side := range q.Block.Size {
+		corner[a] = side / 2 * k.sites.unitLength(a)
+	}
 	corner = ix.chart.locate(corner)
 	var search near.Searcher
 	neighbors := q.Neighbors
@@ -201,22 +218,29 @@ func (a *averager) draw(samples, roots, means [][]float64, scratch *warp.Scratch
 func (c *blockColumn) factorPoints(centres [][]float64, rows []int, points [][]float64) []vec.Lanes {
 	n, run := len(points[0]), len(points[0])/len(rows)
 	job := c.start(Normal{make([]float64, n), make([]float64, n)}, points, c.neighbors)
-	cells := make([]cell, len(rows))
+	cells, priors := make([]cell, len(rows)), slices.Repeat([][]float64{c.prior}, vec.Batch)
 	for lane, row := range rows {
 		cells[lane].centre = job.index.chart.locate(c.sites.place(centres, row))
+		var places []near.Point
 		for i := range run {
-			cells[lane].targets = append(cells[lane].targets, int32(lane*run+i))
+			cells[lane].targets, places = append(cells[lane].targets, int32(lane*run+i)), append(places, c.sites.place(points, lane*run+i))
+		}
+		if c.prior == nil { // Spare lanes repeat the last.
+			copy(priors[lane:], slices.Repeat([][]float64{c.covariancesAmong(places)}, vec.Batch))
 		}
 	}
 	order := roundUp(run)
 	factor, solved, weights := make([]vec.Lanes, vec.Triangle(order)), make([][]vec.Lanes, run), make([]vec.Lanes, run)
+	left := make([][]vec.Lanes, run)
 	job.keep = func(v []vec.Lanes, b *batch, _ []cell, i int) {
 		row := factor[vec.Triangle(i):]
 		if i < run {
 			solved[i], weights[i] = slices.Clone(v), vec.BatchDot(v, b.vector(onesVector))
+			left[i] = slices.Clone(b.drifted.left)
 			for j := range i + 1 {
+				uncertain := driftCovariance(left[i], left[j])
 				for lane, explained := range vec.BatchDot(v, solved[j]) {
-					row[j][lane] = c.prior[vec.Triangle(i)+j] - explained + (1-weights[i][lane])*(1-weights[j][lane])*c.MeanVariance
+					row[j][lane] = priors[lane][vec.Triangle(i)+j] - explained + (1-weights[i][lane])*(1-weights[j][lane])*c.MeanVariance + uncertain[lane]
 				}
 			}
 		}

@@ -3,6 +3,9 @@ package gp
 import (
 	"context"
 	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/anamorph/anamorph/internal/near"
 	"github.com/anamorph/anamorph/internal/vec"
@@ -17,8 +20,9 @@ import (
 // [Model.Predict] itself.
 type conditional struct {
 	*kriger
-	path *path // through the points, and then the samples
-	mean []float64
+	path       *path // through the points, and then the samples
+	mean       []float64
+	covariates [][]float64 // of the points
 	// scale takes a simulated error to the variance that the prediction states.
 	scale []float32
 	// Each point has neighbors weights, and shares the positions of their samples
@@ -30,6 +34,7 @@ type conditional struct {
 
 func newConditional(ctx context.Context, k *kriger, points [][]float64) (c *conditional, err error) {
 	c = &conditional{kriger: k, neighbors: min(defaultNeighbors, roundUp(len(k.sites.points)))}
+	c.covariates = slices.Clone(points[k.sites.dim:])
 	if c.path, err = newPath(ctx, k.Covariance, k.sites.after(points)); err != nil {
 		return nil, err
 	}
@@ -53,12 +58,12 @@ func newConditional(ctx context.Context, k *kriger, points [][]float64) (c *cond
 
 // after returns the sites of some points, followed by these.
 func (s *sites) after(points [][]float64) *sites {
-	all := &sites{s.box, s.dim, make([]near.Point, len(points[0]), len(points[0])+len(s.points))}
+	all := &sites{s.box, make([]near.Point, len(points[0]), len(points[0])+len(s.points))}
 	for i := range all.points {
 		all.points[i] = s.place(points, i)
 	}
 	all.points = append(all.points, s.points...)
-	for a, span := range boundingBox(points).span {
+	for a, span := range s.boundingBox(points).span {
 		all.span[a] = max(all.span[a], span)
 	}
 	return all
@@ -68,7 +73,7 @@ func (s *sites) after(points [][]float64) *sites {
 // at first, and writes the variance of its error under the plain covariance.
 func (c *conditional) keep(first int, plain []float64, v []vec.Lanes, b *batch, cells []cell, t int) {
 	explained, total := vec.BatchDot(v, v), vec.BatchDot(v, b.vector(onesVector))
-	solved := b.vector(spareVector)
+	solved, uncertain := b.vector(spareVector), driftCovariance(b.drifted.left, b.drifted.left)
 	copy(solved, v)
 	vec.BatchSolveTransposed(solved, b.parts[0])
 	for lane, cell := range cells {
@@ -76,7 +81,7 @@ func (c *conditional) keep(first int, plain []float64, v []vec.Lanes, b *batch, 
 			continue
 		}
 		i, left := first+int(cell.targets[t]), 1-total[lane]
-		plain[i-first] = max(0, c.Covariance.PartialSill()-explained[lane]) + left*left*c.MeanVariance
+		plain[i-first] = max(0, c.Covariance.PartialSill()-explained[lane]) + left*left*c.MeanVariance + uncertain[lane]
 		if c.members[i] = c.members[first+int(cell.targets[0])]; t == 0 {
 			c.members[i] = new([defaultNeighbors]int32)
 			for j := range c.neighbors {
@@ -94,6 +99,7 @@ func (c *conditional) keep(first int, plain []float64, v []vec.Lanes, b *batch, 
 type draw struct {
 	field    []vec.Lanes // by position on the path
 	offset   vec.Lanes   // the error of the fitted mean
+	effects  []vec.Lanes // the errors of the covariates' effects
 	measured []vec.Lanes // by position among the samples, with offset and noise
 }
 
@@ -113,15 +119,23 @@ func (c *conditional) draw(ctx context.Context, d *draw, random *streams) error 
 			y[lane] = u + d.offset[lane] + noise*y[lane]
 		}
 	}
+	c.drift.drawErrors(&d.effects, d.measured, index.tree.Order(), random)
 	return nil
 }
 
 // condition writes each lane's ground at the points from first on.
 func (c *conditional) condition(z [][]float64, d *draw, first int) {
 	var kriged vec.Lanes
+	terms := make([]float64, len(d.effects))
 	for j := range z[0] {
 		i := first + j
 		vec.BatchWeightedSum(&kriged, d.measured, c.members[i][:c.neighbors], c.weights[i*c.neighbors:][:c.neighbors])
+		if len(terms) > 0 {
+			c.drift.at(terms, c.covariates, i)
+			for t, term := range terms {
+				floats.AddScaled(kriged[:], -term, d.effects[t][:])
+			}
+		}
 		u, mean, scale := &d.field[c.path.nodes[i]], c.mean[i], float64(c.scale[i])
 		for lane, column := range z {
 			column[j] = mean + scale*(u[lane]+d.offset[lane]-kriged[lane])

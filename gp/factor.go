@@ -13,6 +13,8 @@ type factor struct {
 	cov     Covariance
 	columns []vec.Lanes
 	score   score
+	// terms is nil without covariates.
+	terms *regression
 	// byPosition has room for the blanks, and w and o for the unused lanes.
 	byPosition, w, o []float64
 }
@@ -27,7 +29,11 @@ func (f *field) factor(ctx context.Context) (u *factor, err error) {
 	u = &factor{vecchia: v, cov: f.cov, columns: f.columns, score: f.score, byPosition: make([]float64, v.count+v.size)}
 	u.w, u.o = make([]float64, v.batches()*vec.Batch), make([]float64, v.batches()*vec.Batch)
 	vec.Fill(u.byPosition[:v.count], 1)
-	return u, u.whiten(ctx, u.o)
+	if err := u.whiten(ctx, u.o); err != nil {
+		return nil, err
+	}
+	u.terms, err = u.regression(ctx, f)
+	return u, err
 }
 
 // whiten sets dst = Uᵀ·byPosition.
@@ -43,13 +49,16 @@ func (u *factor) whiten(ctx context.Context, dst []float64) error {
 	})
 }
 
-// profile returns the likelihood of latent values, at the best mean and scale.
+// profile returns the likelihood of latent values, at the best mean, effects and scale.
 func (u *factor) profile(ctx context.Context, z []float64) (profile, error) {
 	vec.Gather(u.byPosition[:u.count], z, u.tree.Order())
 	vec.ShiftScale(u.byPosition[:u.count], u.byPosition[:u.count], -u.cov.Mean.value, 1)
 	err := u.whiten(ctx, u.w)
-	u.score.ww, u.score.wo = vec.Dot(u.w, u.w), vec.Dot(u.w, u.o)
-	return u.score.profile(&u.cov), err
+	effects, penalty := u.terms.remove(u.w)
+	u.score.ww, u.score.wo = vec.Dot(u.w, u.w)+penalty, vec.Dot(u.w, u.o)
+	p := u.score.profile(&u.cov)
+	p.estimate = effects
+	return p, err
 }
 
 // gradient writes that of the last profile in z, which is −UUᵀr over the scale.

@@ -1,6 +1,7 @@
 package gp
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -19,6 +20,10 @@ type field struct {
 
 	z        []float64
 	variance float64 // of z: the yardstick of the sills' bounds
+
+	// With covariates, the covariance is that of z less their estimated effects.
+	basis    *basis
+	estimate *estimate
 
 	cov       Covariance
 	sets      *vecchia
@@ -42,7 +47,7 @@ func (f *field) setValues(z []float64) {
 func (f *field) evaluate(ctx context.Context, c Covariance, slots []slot) (score, error) {
 	f.passes++
 	f.progress()
-	f.last = newProcess(f.last, f.sets.index, c, f.z, f.sets.size)
+	f.last = newProcess(f.last, f.sets.index, c, f.residuals(), f.sets.size)
 	if f.keepFactor {
 		resize(&f.columns, f.sets.batches()*f.sets.size)
 	}
@@ -54,7 +59,7 @@ func (f *field) evaluate(ctx context.Context, c Covariance, slots []slot) (score
 func (f *field) findNeighbourhoods(ctx context.Context, c *Covariance, limit int) (changed bool, err error) {
 	const tolerable = 1.5
 	var o ordering
-	switch dim := f.sites.dim; {
+	switch dim := f.sites.space(); {
 	case f.sets == nil || distortion(f.sets.chart.metric, f.sites.searchMetric(c), dim) > tolerable:
 		o = f.sites.ordering(c)
 	case f.sets.count < min(limit, len(f.z)):
@@ -70,9 +75,20 @@ func (f *field) findNeighbourhoods(ctx context.Context, c *Covariance, limit int
 // pilotSize is how many neighbourhoods bring a large fit close, before all are used.
 const pilotSize = 8192
 
-// fit maximizes the likelihood. Neighbours depend on the anisotropy, so they
-// are found again, a few times at most, when that has changed.
+// fit maximizes the likelihood.
 func (f *field) fit(ctx context.Context) error {
+	if err := f.regressPlainly(); err != nil {
+		return err
+	}
+	if err := f.fitCovariance(ctx); err != nil {
+		return err
+	}
+	return f.regress(ctx)
+}
+
+// fitCovariance finds the neighbours again, a few times at most, when the
+// anisotropy that they depend on has changed.
+func (f *field) fitCovariance(ctx context.Context) error {
 	if err := f.start(ctx); err != nil {
 		return err
 	}
@@ -140,6 +156,9 @@ func (f *field) maximize(ctx context.Context) (err error) {
 // adopt moves the mean and the scale to their exact optimum, which needs no pass.
 func (f *field) adopt(p profile) {
 	f.cov, f.score, f.factored = p.applyTo(f.cov), p.score, false
+	if f.estimate = cmp.Or(p.estimate, f.estimate); f.estimate != nil {
+		f.estimate.scale *= p.scale
+	}
 }
 
 // propose returns the next covariance to try, the gain that the quadratic model

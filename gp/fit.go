@@ -125,8 +125,8 @@ func (f *fitter) fitGroup(ctx context.Context, all group, k, groups int) (*joint
 	if j.Len() == 0 {
 		return nil, j.blame(errNoRows)
 	}
-	where := newSites(j.Coords)
-	j.layout = where.layout()
+	where, basis := j.sites(), j.basis()
+	j.layout = newSites(j.Flat()).layout()
 	wanted := func(column int) Covariance {
 		if len(f.covariances) == 0 {
 			return Covariance{}.withDefaults(where.dim, j.layout)
@@ -144,7 +144,7 @@ func (f *fitter) fitGroup(ctx context.Context, all group, k, groups int) (*joint
 		return nil, fmt.Errorf("there are %d covariances for %d latent columns", len(f.covariances), columns)
 	}
 	for c := range z {
-		column := &field{sites: where, neighbors: f.neighbors, progress: f.countPass, cov: wanted(k + c), keepFactor: j.tape != nil}
+		column := &field{sites: where, neighbors: f.neighbors, progress: f.countPass, cov: wanted(k + c), basis: basis, keepFactor: j.tape != nil || basis != nil}
 		column.setValues(z[c])
 		if err := cmp.Or(j.checkEnough(column.cov), j.checkVaries(column)); err != nil {
 			return nil, err
@@ -165,9 +165,9 @@ func groupWarping(w warp.Warping, k, groups int) warp.Warping {
 // checkEnough asks for two samples for each fitted parameter.
 func (j *joint) checkEnough(c Covariance) error {
 	slots := c.fittedSlots()
-	if need := 2 * len(slots); j.Len() < need && len(slots) > 1 {
+	if count := len(slots) + j.design().terms(); j.Len() < 2*count && len(slots) > 1 {
 		return j.blame(fmt.Errorf("%w: fitting %d parameters takes at least %d, and there are %d distinct ones; add samples or state the covariance",
-			ErrTooFew, len(slots), need, j.Len()))
+			ErrTooFew, count, 2*count, j.Len()))
 	}
 	if j.layout.rank == 0 && slices.ContainsFunc(slots, func(at slot) bool { return at.term.isRange() }) {
 		return j.blame(fmt.Errorf("%w: all are at one place, so no range can be fitted; check the coordinates or state the covariance", ErrTooFew))

@@ -52,13 +52,17 @@ func (m *Model) CheckTest(samples Samples) error {
 	if err := m.checkAlike(samples); err != nil {
 		return err
 	}
-	return m.checkNear(samples.Coords)
+	return m.checkNear(samples.Targets())
 }
 
 func (m *Model) checkAlike(samples Samples) error {
 	if len(samples.Coords) != len(m.samples.Coords) || len(samples.Values) != len(m.samples.Values) {
 		return fmt.Errorf("the model has %d coordinates and %d variables, and the samples have %d and %d",
 			len(m.samples.Coords), len(m.samples.Values), len(samples.Coords), len(samples.Values))
+	}
+	if samples.LonLat != m.samples.LonLat || !slices.EqualFunc(samples.Covariates, m.samples.Covariates,
+		func(a, b Covariate) bool { return slices.Equal(a.Categories, b.Categories) }) {
+		return errOtherCovariates
 	}
 	return samples.check()
 }

@@ -67,7 +67,7 @@ func (j *joint) startingWeights(ctx context.Context) ([]float64, error) {
 	if j.Weights != nil || j.warping.Spec().Kind == warp.Identity().Spec().Kind {
 		return j.Weights, nil
 	}
-	return decluster.Weights(ctx, j.Coords, decluster.Options{})
+	return decluster.Weights(ctx, j.Flat(), decluster.Options{})
 }
 
 func (j *joint) eachField(do func(k int, f *field) error) error {

@@ -21,11 +21,13 @@ import (
 type kriger struct {
 	Latent
 	sites   *sites
+	drift   drift
 	prepare func() (index, *process)
 }
 
-func newKriger(where *sites, l Latent, z []float64) *kriger {
-	return &kriger{l, where, sync.OnceValues(func() (index, *process) {
+func newKriger(where *sites, samples Samples, l Latent, z []float64) *kriger {
+	d, z := newDrift(l.Trend, samples, z)
+	return &kriger{l, where, d, sync.OnceValues(func() (index, *process) {
 		ix := where.index(&l.Covariance)
 		return ix, newProcess(nil, ix, l.Covariance, z, roundUp(1))
 	})}
@@ -77,7 +79,7 @@ func (k *kriging) centre(search *near.Searcher, i int) (centre near.Point) {
 	reach := search.Reach(k.index.tree, p, max(1, k.neighbors/10))
 	_, exponent := math.Frexp(reach / 3)
 	side := math.Ldexp(1, exponent)
-	for a := range k.sites.dim {
+	for a := range k.sites.space() {
 		centre[a] = (math.Floor(p[a]/side) + 0.5) * side
 	}
 	return centre
@@ -119,18 +121,19 @@ func (k *kriging) cells(ctx context.Context) ([]cell, error) {
 }
 
 // A kriging uses a batch's vectors for L⁻¹r and L⁻¹1, for scratch, and for four
-// targets' L⁻¹k and covariances k.
+// targets' L⁻¹k and covariances k. Those of the drift follow.
 const (
 	residualVector  = 0
 	onesVector      = 1
 	spareVector     = 2
 	firstTarget     = 4
 	firstCovariance = 8
+	firstDrift      = 12
 )
 
 // solve predicts up to a batch of cells.
 func (k *kriging) solve(cells []cell) {
-	b := borrowBatch(roundUp(k.neighbors), firstCovariance+4)
+	b := borrowBatch(roundUp(k.neighbors), firstDrift+roundUp(len(k.drift.errors)))
 	defer batches.Put(b)
 	b.members = slices.Grow(b.members[:0], b.size*vec.Batch)[:b.size*vec.Batch]
 	for i := range b.members {
@@ -150,6 +153,7 @@ func (k *kriging) solve(cells []cell) {
 	copy(b.vector(residualVector), b.residual)
 	vec.Fill(vec.Flat(b.vector(onesVector)[:k.neighbors]), 1)
 	vec.BatchSolve(b.vectors[:firstTarget*b.size], factor, b.size)
+	k.solveDrift(b, factor)
 
 	solved := b.vectors[firstTarget*b.size : firstCovariance*b.size]
 	for first := 0; first < len(cells[0].targets); first += 4 {
@@ -159,6 +163,7 @@ func (k *kriging) solve(cells []cell) {
 		copy(solved, b.vectors[firstCovariance*b.size:])
 		vec.BatchSolve(solved, factor, b.size)
 		for t := range min(4, len(cells[0].targets)-first) {
+			k.driftTo(b.vector(firstTarget+t), b, cells, first+t)
 			if k.keep != nil {
 				k.keep(b.vector(firstTarget+t), b, cells, first+t)
 			}
@@ -191,10 +196,11 @@ func (k *kriging) covariances(dst []vec.Lanes, b *batch, cells []cell, t int) {
 
 // finish takes v = L⁻¹k for each cell's t-th target. The mean is μ + vᵀL⁻¹r. The
 // variance is the sill − vᵀv, times a local factor, plus the mean's own for the
-// weight left to it.
+// weight left to it. The drift adds to both.
 func (k *kriging) finish(v, covariances []vec.Lanes, b *batch, cells []cell, t int) {
 	shift, weight := vec.BatchDot(v, b.vector(residualVector)), vec.BatchDot(v, b.vector(onesVector))
 	explained, sill := vec.BatchDot(v, v), k.Covariance.PartialSill()
+	uncertain := driftCovariance(b.drifted.left, b.drifted.left)
 	var factors vec.Lanes
 	if vec.Fill(factors[:], 1); k.Covariance.Local.value > 0 {
 		factors = b.localFactors(&k.Covariance, v, covariances, shift, explained)
@@ -202,8 +208,8 @@ func (k *kriging) finish(v, covariances []vec.Lanes, b *batch, cells []cell, t i
 	for lane, c := range cells {
 		if t < len(c.targets) {
 			i, left := c.targets[t], 1-weight[lane]
-			k.out.Mean[i] = k.Covariance.Mean.value + shift[lane]
-			k.out.Variance[i] = factors[lane]*max(0, sill-explained[lane]) + left*left*k.MeanVariance
+			k.out.Mean[i] = k.Covariance.Mean.value + shift[lane] + b.drifted.trend[lane]
+			k.out.Variance[i] = factors[lane]*max(0, sill-explained[lane]) + left*left*k.MeanVariance + uncertain[lane]
 		}
 	}
 }

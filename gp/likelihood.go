@@ -41,6 +41,8 @@ func (s score) logLikelihood() float64 {
 type profile struct {
 	shift, scale float64
 	score        // after both, without derivatives
+	// estimate is nil unless the covariates' effects were profiled too.
+	estimate *estimate
 }
 
 func (s score) profile(c *Covariance) profile {
@@ -54,7 +56,7 @@ func (s score) profile(c *Covariance) profile {
 	}
 	return profile{shift, scale, score{
 		count: s.count, logDet: s.logDet - s.count*math.Log(scale)/2, ww: s.ww / scale, wo: s.wo / scale, oo: s.oo / scale,
-	}}
+	}, nil}
 }
 
 // scalable reports whether fitting may multiply all variances by one factor.
@@ -97,7 +99,7 @@ func (p pass) run(ctx context.Context) (score, error) {
 	for _, at := range p.slots {
 		var terms []lagTerm
 		if at.term.isRange() || at.term.isAngle() {
-			terms = p.process.Structures[at.structure].sensitivity(at.term, p.dim)
+			terms = p.process.Structures[at.structure].sensitivity(at.term, p.space())
 		}
 		p.lags = append(p.lags, terms)
 	}

@@ -94,7 +94,7 @@ func (s Structure) sensitivity(t term, dim int) (terms []lagTerm) {
 // varies within a neighbourhood. Their sills would not do: that of a structure
 // which acts as a trend grows with its range, while the model stays the same.
 func (s *sites) searchMetric(c *Covariance) matrix {
-	dim, side := s.dim, s.neighbourhoodSide()
+	dim, side := s.space(), s.neighbourhoodSide()
 	m := c.Structures[0].metric(dim)
 	if len(c.Structures) > 1 && c.PartialSill() > 0 {
 		sum := mat.NewSymDense(dim, nil)

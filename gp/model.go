@@ -35,6 +35,8 @@ type Latent struct {
 	// MeanVariance is the uncertainty of a fitted mean. Predictions carry it, as
 	// those of ordinary kriging do.
 	MeanVariance float64 `json:"mean_variance"`
+	// Trend is nil without covariates.
+	Trend *Trend `json:"trend,omitempty"`
 }
 
 // A part predicts one group of variables.
@@ -60,9 +62,9 @@ func (m *Model) conditioned() (*Model, error) {
 		if len(z) > quad.MaxDimensions {
 			return nil, fmt.Errorf("the warping mixes %d latent columns, and the limit is %d", len(z), quad.MaxDimensions)
 		}
-		where := newSites(g.Coords)
+		where := g.sites()
 		for c, column := range z {
-			p.krigers = append(p.krigers, newKriger(where, latents[c], column))
+			p.krigers = append(p.krigers, newKriger(where, g.Samples, latents[c], column))
 		}
 		m.parts, latents = append(m.parts, p), latents[len(z):]
 	}
@@ -101,6 +103,9 @@ type Spec struct {
 	Coords  []Column `json:"coords"`
 	Values  []Column `json:"values"`
 	Weights Column   `json:"weights,omitempty"`
+
+	LonLat     bool        `json:"lonlat,omitempty"`
+	Covariates []Covariate `json:"covariates,omitempty"`
 }
 
 // Spec returns what [Load] needs to rebuild the model.
@@ -110,13 +115,14 @@ func (m *Model) Spec() Spec {
 		Warping: m.warping.Spec(), Latents: cloneLatents(m.latents), Report: m.Report(),
 		NonNegative: slices.Clone(m.settings.nonNegative), Neighbors: m.settings.neighbors, NoTrain: m.settings.noTrain,
 		Coords: retype[Column](s.Coords), Values: retype[Column](s.Values), Weights: s.Weights,
+		LonLat: s.LonLat, Covariates: s.Covariates,
 	}
 }
 
 func cloneLatents(latents []Latent) []Latent {
 	latents = slices.Clone(latents)
 	for k := range latents {
-		latents[k].Covariance = latents[k].Covariance.clone()
+		latents[k].Covariance, latents[k].Trend = latents[k].Covariance.clone(), latents[k].Trend.clone()
 	}
 	return latents
 }
@@ -135,7 +141,10 @@ func Load(spec Spec) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	samples := Samples{retype[[]float64](spec.Coords), retype[[]float64](spec.Values), spec.Weights}
+	samples := Samples{
+		Coords: retype[[]float64](spec.Coords), Values: retype[[]float64](spec.Values), Weights: spec.Weights,
+		LonLat: spec.LonLat, Covariates: spec.Covariates,
+	}
 	if err := cmp.Or(samples.check(), checkNeighbors(spec.Neighbors), spec.check(w.Shape())); err != nil {
 		return nil, fmt.Errorf("the saved model is damaged: %w", err)
 	}
@@ -153,7 +162,7 @@ func (s *Spec) check(shape warp.Shape) error {
 	}
 	for _, l := range s.Latents {
 		c := l.Covariance
-		if err := c.check(len(s.Coords)); err != nil {
+		if err := cmp.Or(c.check(len(s.Coords)), l.Trend.check(Samples{Covariates: s.Covariates}.design().terms())); err != nil {
 			return err
 		}
 		incomplete := slices.ContainsFunc(c.slots(), func(at slot) bool {

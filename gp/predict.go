@@ -32,7 +32,7 @@ type Query struct {
 const defaultNeighbors = 64
 
 // A Prediction describes one variable at each target, in the data's units. A
-// target with a gap in a coordinate has NaN throughout.
+// target with a gap in a coordinate or a covariate has NaN throughout.
 type Prediction struct {
 	Mean, SD []float64
 	// Quantiles and Above have a column for each of the query's quantiles and
@@ -46,8 +46,9 @@ type Normal struct {
 }
 
 // Predict returns a prediction for each variable, at targets given as columns
-// of coordinates. A target's result does not depend on the others, so a large
-// grid can be predicted in pieces; pieces of 50,000 or more are the quickest.
+// of coordinates, followed by those of any covariates. A target's result does not
+// depend on the others, so a large grid can be predicted in pieces; pieces of
+// 50,000 or more are the quickest.
 func (m *Model) Predict(ctx context.Context, targets [][]float64, q Query) ([]Prediction, error) {
 	if !q.Block.isPoint() {
 		return m.predictBlocks(ctx, targets, q)
@@ -117,8 +118,13 @@ func view(table [][]float64, first, end int) [][]float64 {
 }
 
 func (m *Model) checkQuery(targets [][]float64, q Query) error {
-	if dim := len(m.samples.Coords); len(targets) != dim {
+	dim, d := len(m.samples.Coords), m.samples.design()
+	switch {
+	case len(targets) == dim+len(d):
+	case d == nil:
 		return fmt.Errorf("the model has %d coordinates, and the targets have %d", dim, len(targets))
+	default:
+		return fmt.Errorf("the model has %d coordinates and %d covariates, and the targets have %d columns", dim, len(d), len(targets))
 	}
 	for _, p := range q.Quantiles {
 		if !(p > 0 && p < 1) {
@@ -128,7 +134,11 @@ func (m *Model) checkQuery(targets [][]float64, q Query) error {
 	if i := slices.IndexFunc(q.Cutoffs, func(c float64) bool { return !isFinite(c) }); i >= 0 {
 		return fmt.Errorf("a cut-off must be a finite number, not %g", q.Cutoffs[i])
 	}
-	if err := cmp.Or(checkCoords(targets), checkNeighbors(q.Neighbors)); err != nil || q.Extrapolate {
+	err := cmp.Or(checkCoords(targets[:dim]), d.check(targets), checkNeighbors(q.Neighbors))
+	if err == nil && m.samples.LonLat {
+		err = checkDegrees(targets)
+	}
+	if err != nil || q.Extrapolate {
 		return err
 	}
 	return m.checkNear(targets)
@@ -138,7 +148,7 @@ func (m *Model) checkQuery(targets [][]float64, q Query) error {
 // than three times its diagonal and more than any range. That is nearly always
 // a mix-up of columns, units or projections.
 func (m *Model) checkNear(targets [][]float64) error {
-	bounds := boundingBox(m.samples.Coords)
+	bounds := m.samples.geometry().boundingBox(m.samples.Coords)
 	limit := 3 * bounds.extent()
 	for _, l := range m.latents {
 		for _, s := range l.Covariance.Structures {
@@ -156,5 +166,5 @@ func (m *Model) checkNear(targets [][]float64) error {
 				ErrFar, math.Sqrt(squared), bounds.extent())}
 		}
 	}
-	return nil
+	return m.samples.checkCovariatesNear(targets)
 }

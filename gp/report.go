@@ -56,7 +56,9 @@ func (r Report) clone() Report {
 // conclude settles a field's covariance after the last pass.
 func (f *field) conclude() (r ColumnReport, logLikelihood float64) {
 	f.adopt(f.score.profile(&f.cov))
-	noise, logLikelihood := f.pureNoise(), f.score.logLikelihood()
+	plain := *f
+	_ = plain.regressPlainly() // The fit began with the same.
+	noise, logLikelihood := plain.pureNoise(), f.score.logLikelihood()
 	r = ColumnReport{Samples: len(f.z), Passes: f.passes, Converged: f.converged}
 	if noise.Noise.value == 0 {
 		return r, logLikelihood
@@ -67,6 +69,7 @@ func (f *field) conclude() (r ColumnReport, logLikelihood float64) {
 	allFitted := !slices.ContainsFunc(f.cov.Structures, func(s Structure) bool { return !s.Sill.IsFitted() })
 	if r.Flat = allFitted && f.cov.Noise.IsFitted() && r.Gain < f.cov.gainByChance(n); r.Flat {
 		f.cov, f.score.oo, logLikelihood, r.Converged = noise, n/noise.Noise.value, independent, true
+		f.estimate = plain.estimate
 	}
 	for k := range f.cov.Structures {
 		f.cov.Structures[k].tidy(f.sites.dim)
@@ -93,11 +96,12 @@ func (c *Covariance) gainByChance(n float64) float64 {
 
 // pureNoise returns the best covariance whose structures have no sill.
 func (f *field) pureNoise() Covariance {
-	c, mean := f.cov.clone(), stat.Mean(f.z, nil)
+	c := f.cov.clone()
+	mean, variance := stat.PopMeanVariance(f.residuals(), nil)
 	if c.Mean.IsFitted() {
 		c.Mean.value = mean
 	}
-	c.Noise.value = f.variance + (mean-c.Mean.value)*(mean-c.Mean.value)
+	c.Noise.value = variance + (mean-c.Mean.value)*(mean-c.Mean.value)
 	for k := range c.Structures {
 		c.Structures[k].Sill.value = 0
 	}
@@ -122,7 +126,8 @@ func (j *joint) conclude(r *Report, rows int) (columns []Latent) {
 			}
 			notice(text)
 		}
-		latent := Latent{Covariance: f.cov}
+		trend := f.trend()
+		latent := Latent{Covariance: f.cov, Trend: trend}
 		if f.cov.Mean.IsFitted() {
 			latent.MeanVariance = 1 / f.score.oo
 		}
@@ -165,6 +170,9 @@ func spike(values []float64) (least, share float64) {
 }
 
 func (f *field) notices(r ColumnReport) (texts []string) {
+	if r.Flat && f.basis != nil {
+		return []string{"no spatial structure was found beyond the covariates, so its map follows them alone"}
+	}
 	if r.Flat {
 		return []string{"no spatial structure was found, so its map is flat"}
 	}

@@ -1,6 +1,7 @@
 package gp
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -16,6 +17,11 @@ import (
 type Samples struct {
 	// Coords has one, two or three columns: east, north and up.
 	Coords [][]float64
+	// LonLat means that the coordinates are longitude and latitude in degrees,
+	// and any third is in metres. Ranges are then in kilometres.
+	LonLat bool
+	// Covariates are terms of the mean. A row with a gap in one is left out.
+	Covariates []Covariate
 	// Values has a column for each variable. A row with a gap in a coordinate
 	// is left out.
 	Values [][]float64
@@ -54,7 +60,10 @@ func (s Samples) Len() int {
 
 // Subset returns a copy of some rows. It panics if one is out of range.
 func (s Samples) Subset(rows []int) Samples {
-	subset := Samples{Coords: pickRows(s.Coords, rows), Values: pickRows(s.Values, rows)}
+	subset := Samples{Coords: pickRows(s.Coords, rows), LonLat: s.LonLat, Values: pickRows(s.Values, rows)}
+	for _, c := range s.Covariates {
+		subset.Covariates = append(subset.Covariates, Covariate{pick(c.Values, rows), slices.Clone(c.Categories)})
+	}
 	if s.Weights != nil {
 		subset.Weights = pick(s.Weights, rows)
 	}
@@ -106,6 +115,10 @@ func (s Samples) check() error {
 	if err := checkCoords(s.Coords); err != nil {
 		return err
 	}
+	targets := s.Targets()
+	if err := cmp.Or(s.checkLonLat(), s.design().check(targets)); err != nil {
+		return err
+	}
 	switch n := s.Len(); {
 	case n > maxSamples:
 		return fmt.Errorf("there are %d samples, and the limit is %d", n, maxSamples)
@@ -123,7 +136,7 @@ func (s Samples) check() error {
 		}
 	}
 	for i, w := range s.Weights {
-		if !(w >= 0 && w <= largest) && !hasGap(s.Coords, i) && slices.ContainsFunc(s.Values, func(c []float64) bool { return !math.IsNaN(c[i]) }) {
+		if !(w >= 0 && w <= largest) && !hasGap(targets, i) && slices.ContainsFunc(s.Values, func(c []float64) bool { return !math.IsNaN(c[i]) }) {
 			return &warp.DataError{Row: i, Column: -1, Err: fmt.Errorf("the weight is %g; it must be a number of at least 0", w)}
 		}
 	}
@@ -170,7 +183,8 @@ func (s Samples) groups(elementwise bool) []group {
 
 func (s Samples) group(variables []int) group {
 	s.Values = pick(s.Values, variables)
-	rows := slices.DeleteFunc(sequence(s.Len()), func(i int) bool { return hasGap(s.Coords, i) || hasGap(s.Values, i) })
+	targets := s.Targets()
+	rows := slices.DeleteFunc(sequence(s.Len()), func(i int) bool { return hasGap(targets, i) || hasGap(s.Values, i) })
 	if len(rows) < s.Len() {
 		s = s.Subset(rows)
 	}

@@ -11,22 +11,32 @@ import (
 )
 
 // A box bounds some places.
-type box struct{ centre, span near.Point }
+type box struct {
+	geometry
+	centre, span near.Point
+}
 
-func boundingBox(coords [][]float64) (b box) {
-	for a, column := range coords {
+// boundingBox takes a table that starts with coordinates, and skips their gaps.
+func (g geometry) boundingBox(table [][]float64) box {
+	b, axes := box{geometry: g}, table[:g.dim]
+	if g.globe != nil {
+		axes = newTable(3, len(table[0]))
+		for i := range table[0] {
+			p := g.cartesian(table, i)
+			axes[0][i], axes[1][i], axes[2][i] = p[0], p[1], p[2]
+		}
+	}
+	for a, column := range axes {
 		lo, hi := vec.MinMax(column)
 		b.centre[a], b.span[a] = (lo+hi)/2, hi-lo
 	}
 	return b
 }
 
-// place returns row i of some coordinates, relative to the centre.
-func (b *box) place(coords [][]float64, i int) (p near.Point) {
-	for a, column := range coords {
-		p[a] = column[i] - b.centre[a]
-	}
-	return p
+// place returns row i of such a table, relative to the centre.
+func (b *box) place(table [][]float64, i int) near.Point {
+	p := b.cartesian(table, i)
+	return near.Point{p[0] - b.centre[0], p[1] - b.centre[1], p[2] - b.centre[2]}
 }
 
 // extent returns the length of the diagonal.
@@ -36,12 +46,16 @@ func (b *box) extent() float64 { return math.Sqrt(dot(b.span, b.span)) }
 // bounding box, so that large coordinates cost no precision later.
 type sites struct {
 	box
-	dim    int
 	points []near.Point
 }
 
-func newSites(coords [][]float64) *sites {
-	s := &sites{boundingBox(coords), len(coords), make([]near.Point, len(coords[0]))}
+func (s Samples) sites() *sites { return s.geometry().newSites(s.Coords) }
+
+// newSites takes Cartesian coordinates.
+func newSites(coords [][]float64) *sites { return Samples{Coords: coords}.sites() }
+
+func (g geometry) newSites(coords [][]float64) *sites {
+	s := &sites{g.boundingBox(coords), make([]near.Point, len(coords[0]))}
 	for i := range s.points {
 		s.points[i] = s.place(coords, i)
 	}
@@ -52,7 +66,7 @@ func newSites(coords [][]float64) *sites {
 // if the sites filled their bounding box evenly.
 func (s *sites) neighbourhoodSide() float64 {
 	logVolume, axes := math.Log(min(1, defaultNeighbors/float64(len(s.points)))), 0.0
-	for _, span := range s.span {
+	for _, span := range s.span[:s.dim] {
 		if span > 1e-9*s.extent() {
 			logVolume, axes = logVolume+math.Log(span), axes+1
 		}

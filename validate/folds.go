@@ -70,9 +70,10 @@ type plan struct {
 
 // newPlan takes samples whose coordinates have no gaps, and their groups or nil.
 func newPlan(ctx context.Context, samples gp.Samples, groups []int) (p *plan, err error) {
-	p = &plan{survey: newSurvey(samples.Coords), weights: samples.Weights}
+	flat := samples.Flat()
+	p = &plan{survey: newSurvey(flat), weights: samples.Weights}
 	if p.weights == nil {
-		if p.weights, err = decluster.Weights(ctx, samples.Coords, decluster.Options{}); err != nil {
+		if p.weights, err = decluster.Weights(ctx, flat, decluster.Options{}); err != nil {
 			return nil, err
 		}
 	}

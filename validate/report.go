@@ -163,7 +163,7 @@ func checkGroups(groups []int, samples gp.Samples) error {
 	return nil
 }
 
-// usableRows returns those with a place and at least so many values.
+// usableRows returns those with a place, its covariates and at least so many values.
 func usableRows(s gp.Samples, values int) []int {
 	present := func(table [][]float64, i int) (count int) {
 		for _, column := range table {
@@ -173,8 +173,9 @@ func usableRows(s gp.Samples, values int) []int {
 		}
 		return count
 	}
+	targets := s.Targets()
 	return slices.DeleteFunc(sequence(s.Len()), func(i int) bool {
-		return present(s.Coords, i) < len(s.Coords) || present(s.Values, i) < values
+		return present(targets, i) < len(targets) || present(s.Values, i) < values
 	})
 }
 

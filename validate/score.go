@@ -3,7 +3,6 @@ package validate
 import (
 	"context"
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/stat/distuv"
 
@@ -89,7 +88,7 @@ func outcomes(ctx context.Context, m *gp.Model, truth gp.Samples) ([][]outcome, 
 		all[j] = make([]outcome, truth.Len())
 	}
 	for first := 0; first < truth.Len(); first += piece {
-		end, targets := min(first+piece, truth.Len()), slices.Clone(truth.Coords)
+		end, targets := min(first+piece, truth.Len()), truth.Targets()
 		for a := range targets {
 			targets[a] = targets[a][first:end]
 		}
