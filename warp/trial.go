@@ -7,7 +7,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"gonum.org/v1/gonum/stat/distuv"
+	"github.com/anamorph/anamorph/internal/normal"
 )
 
 const (
@@ -114,25 +114,17 @@ func (t trial) logDensity(w Warping) ([]float64, error) {
 		return nil, err
 	}
 	for i, width := range t.width {
-		// A cell too far out for its probability to be represented keeps its density.
-		if mass := normalMass(edges[0][i], edges[0][len(density)+i]); width > 0 && mass > 0 {
-			density[i] = math.Log(mass / width)
+		lo, hi := edges[0][i], edges[0][len(density)+i]
+		if math.IsNaN(lo) {
+			lo = math.Inf(-1)
+		}
+		if math.IsNaN(hi) {
+			hi = math.Inf(1)
+		}
+		// A cell whose edges cannot be told apart keeps its density.
+		if width > 0 && lo < hi {
+			density[i] = normal.LogMass(lo, hi) - math.Log(width)
 		}
 	}
 	return density, nil
-}
-
-// normalMass returns the standard normal probability between two values, where
-// NaN is an open end.
-func normalMass(lo, hi float64) float64 {
-	if math.IsNaN(lo) {
-		lo = math.Inf(-1)
-	}
-	if math.IsNaN(hi) {
-		hi = math.Inf(1)
-	}
-	if lo > 0 { // the lower tail keeps its digits
-		lo, hi = -hi, -lo
-	}
-	return distuv.UnitNormal.CDF(hi) - distuv.UnitNormal.CDF(lo)
 }
