@@ -17,20 +17,26 @@ type process struct {
 	// samples so remote that they are independent of all others. They fill up
 	// neighbourhoods that are short.
 	tables [][][4]float64
+	// extra is that of the readings by position, blanks included, or nil.
+	extra []float64
 }
 
-// newProcess takes the samples' latent values, and reuses the memory of old
+// newProcess takes the samples' readings, and reuses the memory of old
 // unless that is nil.
-func newProcess(old *process, ix index, c Covariance, z []float64, blanks int) *process {
-	p, n := &process{Covariance: c, tables: make([][][4]float64, len(c.Structures))}, len(z)
+func newProcess(old *process, ix index, c Covariance, r readings, blanks int) *process {
+	p, n := &process{Covariance: c, tables: make([][][4]float64, len(c.Structures))}, len(r.z)
 	if old != nil {
 		copy(p.tables, old.tables)
+	}
+	if r.extra != nil {
+		p.extra = make([]float64, n+blanks)
+		vec.Gather(p.extra[:n], r.extra, ix.tree.Order())
 	}
 	for k, s := range c.Structures {
 		metric, table := s.metric(ix.space()), slices.Grow(p.tables[k][:0], n+blanks)
 		for _, i := range ix.tree.Order() {
 			h := metric.apply(ix.points[i])
-			table = append(table, [4]float64{h[0], h[1], h[2], z[i] - c.Mean.value})
+			table = append(table, [4]float64{h[0], h[1], h[2], r.z[i] - c.Mean.value})
 		}
 		for i := range blanks {
 			table = append(table, [4]float64{1e30 * float64(i+1)})
@@ -45,6 +51,7 @@ type batch struct {
 	size     int // the samples in a neighbourhood, a multiple of 4
 	coords   [maxStructures][3][]vec.Lanes
 	residual []vec.Lanes
+	extra    []vec.Lanes // empty if the process has none
 	// parts holds each structure's covariances, except that the first becomes
 	// the Cholesky factor of the whole. slopes holds their derivatives in h².
 	parts, slopes [maxStructures][]vec.Lanes
@@ -94,6 +101,12 @@ func (b *batch) factorize(p *process, members []int32, withSlopes bool) []vec.La
 	vec.Fill(variance[:], p.PartialSill()+p.diagonal())
 	for i := range b.size {
 		factor[vec.Triangle(i)+i] = variance
+	}
+	if b.extra = b.extra[:0]; p.extra != nil {
+		vec.Gather(vec.Flat(resize(&b.extra, b.size)), p.extra, members)
+		for i := range b.extra {
+			vec.Add(factor[vec.Triangle(i)+i][:], variance[:], b.extra[i][:])
+		}
 	}
 	vec.BatchCholesky(factor, b.size)
 	return factor

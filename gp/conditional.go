@@ -104,7 +104,7 @@ type draw struct {
 }
 
 func (c *conditional) draw(ctx context.Context, d *draw, random *streams) error {
-	index, _ := c.prepare()
+	index, process := c.prepare()
 	resize(&d.measured, len(c.sites.points))
 	if err := c.path.draw(ctx, &d.field, random); err != nil {
 		return err
@@ -115,6 +115,9 @@ func (c *conditional) draw(ctx context.Context, d *draw, random *streams) error 
 	for position, i := range index.tree.Order() {
 		y := &d.measured[position]
 		random.normals(y)
+		if process.extra != nil {
+			noise = math.Sqrt(c.Covariance.Noise.value + process.extra[position])
+		}
 		for lane, u := range d.field[samples[i]] {
 			y[lane] = u + d.offset[lane] + noise*y[lane]
 		}

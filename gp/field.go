@@ -18,8 +18,8 @@ type field struct {
 	neighbors int
 	progress  func()
 
-	z        []float64
-	variance float64 // of z: the yardstick of the sills' bounds
+	readings
+	variance float64 // of the latent values: the yardstick of the sills' bounds
 
 	// With covariates, the covariance is that of z less their estimated effects.
 	basis    *basis
@@ -47,7 +47,7 @@ func (f *field) setValues(z []float64) {
 func (f *field) evaluate(ctx context.Context, c Covariance, slots []slot) (score, error) {
 	f.passes++
 	f.progress()
-	f.last = newProcess(f.last, f.sets.index, c, f.residuals(), f.sets.size)
+	f.last = newProcess(f.last, f.sets.index, c, readings{f.residuals(), f.extra}, f.sets.size)
 	if f.keepFactor {
 		resize(&f.columns, f.sets.batches()*f.sets.size)
 	}

@@ -25,11 +25,11 @@ type kriger struct {
 	prepare func() (index, *process)
 }
 
-func newKriger(where *sites, samples Samples, l Latent, z []float64) *kriger {
-	d, z := newDrift(l.Trend, samples, z)
+func newKriger(where *sites, samples Samples, l Latent, r readings) *kriger {
+	d, z := newDrift(l.Trend, samples, r.z)
 	return &kriger{l, where, d, sync.OnceValues(func() (index, *process) {
 		ix := where.index(&l.Covariance)
-		return ix, newProcess(nil, ix, l.Covariance, z, roundUp(1))
+		return ix, newProcess(nil, ix, l.Covariance, readings{z, r.extra}, roundUp(1))
 	})}
 }
 

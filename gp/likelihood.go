@@ -18,6 +18,8 @@ type score struct {
 	// The gradient and the Fisher information, row by row, are in the units of
 	// [slot.move].
 	gradient, information []float64
+	// uneven says that some samples have extra noise, which no factor may scale.
+	uneven bool
 }
 
 func newScore(slots int) score {
@@ -51,11 +53,11 @@ func (s score) profile(c *Covariance) profile {
 		shift = s.wo / s.oo
 		s.ww, s.wo = s.ww-shift*s.wo, 0
 	}
-	if c.scalable() {
+	if c.scalable() && !s.uneven {
 		scale = s.ww / s.count
 	}
 	return profile{shift, scale, score{
-		count: s.count, logDet: s.logDet - s.count*math.Log(scale)/2, ww: s.ww / scale, wo: s.wo / scale, oo: s.oo / scale,
+		count: s.count, logDet: s.logDet - s.count*math.Log(scale)/2, ww: s.ww / scale, wo: s.wo / scale, oo: s.oo / scale, uneven: s.uneven,
 	}, nil}
 }
 
@@ -118,6 +120,7 @@ func (p pass) run(ctx context.Context) (score, error) {
 	for i := range sums[1:] {
 		sums[0].add(&sums[i+1])
 	}
+	sums[0].uneven = p.process.extra != nil
 	return sums[0], nil
 }
 
@@ -197,6 +200,10 @@ func (p *pass) differentiate(dst []vec.Lanes, b *batch, i int) {
 			vec.BatchAddProduct(dst, b.parts[k], u)
 		}
 		vec.AddAffine(vec.Flat(dst), vec.Flat(u), p.process.Noise.value, 0)
+		if len(b.extra) > 0 {
+			vec.Mul(vec.Flat(scratch), vec.Flat(u), vec.Flat(b.extra))
+			vec.Add(vec.Flat(dst), vec.Flat(dst), vec.Flat(scratch))
+		}
 		vec.Affine(vec.Flat(dst), vec.Flat(dst), -1, 0)
 		for l, v := range u[p.size-1] {
 			if v != 0 {

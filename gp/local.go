@@ -18,6 +18,13 @@ func (b *batch) localFactors(c *Covariance, v, k []vec.Lanes, estimate, explaine
 	vec.BatchSolveTransposed(v, b.parts[0])
 	weights, squares := v, b.vector(spareVector)
 	vec.Abs(vec.Flat(weights), vec.Flat(weights))
+	sill, unsure := c.PartialSill()+c.diagonal(), vec.Lanes{}
+	if len(b.extra) > 0 { // A vague reading says little about roughness.
+		for i, extra := range vec.Flat(b.extra) {
+			vec.Flat(weights)[i] *= sill / (sill + extra)
+		}
+		unsure = vec.BatchDot(weights, b.extra)
+	}
 	vec.Fill(vec.Flat(squares), 1)
 	total, shared := vec.BatchDot(weights, squares), vec.BatchDot(weights, k)
 	for i := range squares {
@@ -25,10 +32,9 @@ func (b *batch) localFactors(c *Covariance, v, k []vec.Lanes, estimate, explaine
 	}
 	vec.Sub(vec.Flat(squares), vec.Flat(squares), vec.Flat(b.residual))
 	vec.Mul(vec.Flat(squares), vec.Flat(squares), vec.Flat(squares))
-	sill := c.PartialSill() + c.diagonal()
 	for lane, spread := range vec.BatchDot(weights, squares) {
 		factors[lane] = 1
-		if expected := total[lane]*(sill+explained[lane]) - 2*shared[lane]; expected > 0 {
+		if expected := total[lane]*(sill+explained[lane]) - 2*shared[lane] + unsure[lane]; expected > 0 {
 			factors[lane] += c.Local.value * min(1, total[lane]) * (min(spread/expected, maxRoughness) - 1)
 		}
 	}

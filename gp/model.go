@@ -64,7 +64,7 @@ func (m *Model) conditioned() (*Model, error) {
 		}
 		where := g.sites()
 		for c, column := range z {
-			p.krigers = append(p.krigers, newKriger(where, g.Samples, latents[c], column))
+			p.krigers = append(p.krigers, newKriger(where, g.Samples, latents[c], readings{z: column}))
 		}
 		m.parts, latents = append(m.parts, p), latents[len(z):]
 	}
@@ -103,6 +103,8 @@ type Spec struct {
 	Coords  []Column `json:"coords"`
 	Values  []Column `json:"values"`
 	Weights Column   `json:"weights,omitempty"`
+	// Censored is nil, or has an entry for each variable.
+	Censored []Limits `json:"censored,omitempty"`
 
 	LonLat     bool        `json:"lonlat,omitempty"`
 	Covariates []Covariate `json:"covariates,omitempty"`
@@ -114,7 +116,7 @@ func (m *Model) Spec() Spec {
 	return Spec{
 		Warping: m.warping.Spec(), Latents: cloneLatents(m.latents), Report: m.Report(),
 		NonNegative: slices.Clone(m.settings.nonNegative), Neighbors: m.settings.neighbors, NoTrain: m.settings.noTrain,
-		Coords: retype[Column](s.Coords), Values: retype[Column](s.Values), Weights: s.Weights,
+		Coords: retype[Column](s.Coords), Values: retype[Column](s.Values), Weights: s.Weights, Censored: s.limits(),
 		LonLat: s.LonLat, Covariates: s.Covariates,
 	}
 }
@@ -145,7 +147,7 @@ func Load(spec Spec) (*Model, error) {
 		Coords: retype[[]float64](spec.Coords), Values: retype[[]float64](spec.Values), Weights: spec.Weights,
 		LonLat: spec.LonLat, Covariates: spec.Covariates,
 	}
-	if err := cmp.Or(samples.check(), checkNeighbors(spec.Neighbors), spec.check(w.Shape())); err != nil {
+	if err := cmp.Or(samples.setLimits(spec.Censored), samples.check(), checkNeighbors(spec.Neighbors), spec.check(w.Shape())); err != nil {
 		return nil, fmt.Errorf("the saved model is damaged: %w", err)
 	}
 	return (&Model{

@@ -58,17 +58,17 @@ func (f *field) conclude() (r ColumnReport, logLikelihood float64) {
 	f.adopt(f.score.profile(&f.cov))
 	plain := *f
 	_ = plain.regressPlainly() // The fit began with the same.
-	noise, logLikelihood := plain.pureNoise(), f.score.logLikelihood()
+	noise, independent := plain.pureNoise()
+	logLikelihood = f.score.logLikelihood()
 	r = ColumnReport{Samples: len(f.z), Passes: f.passes, Converged: f.converged}
 	if noise.Noise.value == 0 {
 		return r, logLikelihood
 	}
 	n := float64(len(f.z))
-	independent := -n / 2 * (1 + math.Log(2*math.Pi*noise.Noise.value))
-	r.Gain = logLikelihood - independent
+	r.Gain = logLikelihood - independent.logLikelihood()
 	allFitted := !slices.ContainsFunc(f.cov.Structures, func(s Structure) bool { return !s.Sill.IsFitted() })
 	if r.Flat = allFitted && f.cov.Noise.IsFitted() && r.Gain < f.cov.gainByChance(n); r.Flat {
-		f.cov, f.score.oo, logLikelihood, r.Converged = noise, n/noise.Noise.value, independent, true
+		f.cov, f.score, logLikelihood, r.Converged = noise, independent, independent.logLikelihood(), true
 		f.estimate = plain.estimate
 	}
 	for k := range f.cov.Structures {
@@ -94,8 +94,8 @@ func (c *Covariance) gainByChance(n float64) float64 {
 	return gain
 }
 
-// pureNoise returns the best covariance whose structures have no sill.
-func (f *field) pureNoise() Covariance {
+// pureNoise returns the best covariance whose structures have no sill, and its score.
+func (f *field) pureNoise() (Covariance, score) {
 	c := f.cov.clone()
 	mean, variance := stat.PopMeanVariance(f.residuals(), nil)
 	if c.Mean.IsFitted() {
@@ -105,7 +105,30 @@ func (f *field) pureNoise() Covariance {
 	for k := range c.Structures {
 		c.Structures[k].Sill.value = 0
 	}
-	return c
+	if f.extra != nil {
+		return f.unevenNoise(c)
+	}
+	n := float64(len(f.z))
+	return c, score{count: n, logDet: -n / 2 * math.Log(c.Noise.value), ww: n, oo: n / c.Noise.value}
+}
+
+// unevenNoise is pureNoise for readings with extra noise, by Fisher scoring.
+func (f *field) unevenNoise(c Covariance) (_ Covariance, s score) {
+	residuals := f.residuals()
+	c.Noise.value = f.variance
+	for range 20 {
+		s = score{count: float64(len(f.z)), uneven: true}
+		var slope, information float64
+		for i, z := range residuals {
+			r, precision := z-c.Mean.value, 1/(c.Noise.value+f.extra[i])
+			s.logDet, s.ww, s.wo, s.oo = s.logDet+math.Log(precision)/2, s.ww+r*r*precision, s.wo+r*precision, s.oo+precision
+			slope, information = slope+precision*(r*r*precision-1), information+precision*precision
+		}
+		if c.Noise.value = max(c.Noise.value/2, c.Noise.value+slope/information); c.Mean.IsFitted() {
+			c.Mean.value += s.wo / s.oo
+		}
+	}
+	return c, s
 }
 
 // conclude adds the fit to a report on so many rows, and returns its latent

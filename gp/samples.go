@@ -25,6 +25,9 @@ type Samples struct {
 	// Values has a column for each variable. A row with a gap in a coordinate
 	// is left out.
 	Values [][]float64
+	// Censored marks the values that are limits: -1 if the true value is below the
+	// one given, and 1 if it is above. Nil, and a nil column, mean that none is.
+	Censored [][]int8
 	// Weights set the warping's start, and play no part in the likelihood. Nil
 	// means cell declustering.
 	Weights []float64
@@ -60,7 +63,7 @@ func (s Samples) Len() int {
 
 // Subset returns a copy of some rows. It panics if one is out of range.
 func (s Samples) Subset(rows []int) Samples {
-	subset := Samples{Coords: pickRows(s.Coords, rows), LonLat: s.LonLat, Values: pickRows(s.Values, rows)}
+	subset := Samples{Coords: pickRows(s.Coords, rows), LonLat: s.LonLat, Values: pickRows(s.Values, rows), Censored: pickSides(s.Censored, rows)}
 	for _, c := range s.Covariates {
 		subset.Covariates = append(subset.Covariates, Covariate{pick(c.Values, rows), slices.Clone(c.Categories)})
 	}
@@ -140,7 +143,7 @@ func (s Samples) check() error {
 			return &warp.DataError{Row: i, Column: -1, Err: fmt.Errorf("the weight is %g; it must be a number of at least 0", w)}
 		}
 	}
-	return nil
+	return s.checkCensored()
 }
 
 func isHuge(v float64) bool { return math.Abs(v) > largest }
@@ -182,7 +185,7 @@ func (s Samples) groups(elementwise bool) []group {
 }
 
 func (s Samples) group(variables []int) group {
-	s.Values = pick(s.Values, variables)
+	s = s.Select(variables...)
 	targets := s.Targets()
 	rows := slices.DeleteFunc(sequence(s.Len()), func(i int) bool { return hasGap(targets, i) || hasGap(s.Values, i) })
 	if len(rows) < s.Len() {

@@ -52,7 +52,7 @@ func newPath(ctx context.Context, c Covariance, places *sites) (*path, error) {
 		p.nodes[i] = int32(position)
 	}
 	p.members, p.weights, p.width = v.members, make([]float32, len(v.members)), v.size
-	ground := newProcess(nil, v.index, c, make([]float64, n), v.size)
+	ground := newProcess(nil, v.index, c, readings{z: make([]float64, n)}, v.size)
 	err = v.forBatches(ctx, func(_, first, end int) {
 		b := borrowBatch(v.size, 1)
 		defer batches.Put(b)

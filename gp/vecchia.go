@@ -37,18 +37,27 @@ func (o ordering) neighbourhoods(ctx context.Context, neighbors, limit int) (*ve
 	n := len(o.points)
 	neighbors = max(1, min(neighbors, n-1))
 	v := &vecchia{ordering: o, count: min(n, limit), size: roundUp(neighbors + 1)}
+	return v, v.gather(ctx, func(search *near.Searcher, k int) (int32, []int32) {
+		position := int(int64(k) * int64(n) / int64(v.count))
+		return int32(position), search.Earlier(o.ranks, position, neighbors)
+	})
+}
+
+// gather fills in the members, given the positions of each neighbourhood's own
+// sample and of its neighbours.
+func (v *vecchia) gather(ctx context.Context, find func(search *near.Searcher, k int) (own int32, neighbors []int32)) error {
 	v.members = make([]int32, v.batches()*v.size*vec.Batch)
-	return v, v.forBatches(ctx, func(_, first, end int) {
+	return v.forBatches(ctx, func(_, first, end int) {
 		var search near.Searcher
 		for k := first; k < end; k++ {
 			members := v.batch(k)
 			for i := range members {
-				members[i] = int32(n + i/vec.Batch) // a blank
+				members[i] = int32(len(v.points) + i/vec.Batch) // a blank
 			}
 			for lane := range v.lanes(k) {
-				position := int(int64(k*vec.Batch+lane) * int64(n) / int64(v.count))
-				members[(v.size-1)*vec.Batch+lane] = int32(position)
-				for i, neighbor := range search.Earlier(o.ranks, position, neighbors) {
+				own, neighbors := find(&search, k*vec.Batch+lane)
+				members[(v.size-1)*vec.Batch+lane] = own
+				for i, neighbor := range neighbors {
 					members[i*vec.Batch+lane] = neighbor
 				}
 			}
