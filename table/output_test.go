@@ -49,8 +49,8 @@ func TestOutputIsNeverAnInput(t *testing.T) {
 	if err := errors.Join(os.WriteFile("in.csv", nil, 0o600), os.Link("in.csv", "link.csv")); err != nil {
 		t.Fatal(err)
 	}
-	for _, path := range []string{"in.csv", "./in.csv", "link.csv", ".", "absent/out.csv", "out.xlsx"} {
-		if _, err := table.NewTableOutput(path, "in.csv"); err == nil {
+	for _, path := range []string{"in.csv", "./in.csv", "link.csv", ".", "absent/out.csv", "out.shp"} {
+		if _, err := table.NewDestination(path, table.Contents{}, "in.csv"); err == nil {
 			t.Errorf("%s was accepted", path)
 		}
 	}

@@ -1,147 +1,80 @@
 package table
 
 import (
+	"context"
 	"fmt"
 	"io"
-	"math"
-	"regexp"
-	"slices"
-	"strconv"
-	"strings"
-
-	"github.com/anamorph/anamorph/internal/par"
 )
 
-// A Writer writes CSV: the columns of an input table, if there is one, and then
-// columns of numbers.
-//
-// The input's cells keep their text, but for two changes. Decimal commas become
-// points, and text that a spreadsheet would run as a formula gets a leading
-// apostrophe.
+// A Writer takes the rows of an output in order, in pieces of any size.
 type Writer struct {
-	out     io.Writer
-	buffers [][]byte
+	encoders []encoder
+	rows     int
 }
 
-// NewWriter writes the header: the names of input, which may be nil, and then
-// the new ones.
+// NewWriter starts CSV on any stream: the columns of input, which may be nil,
+// and then the named ones. For a file, see [NewDestination].
 func NewWriter(out io.Writer, input *Reader, names []string) (*Writer, error) {
-	if input != nil {
-		for _, name := range names {
-			if slices.Contains(input.names, name) {
-				return nil, &Error{File: input.name, Column: name,
-					Err: fmt.Errorf("the output adds a column %q too; rename or remove this one", name)}
-			}
-		}
-		names = slices.Concat(input.names, names)
+	c := &Contents{Input: input, Names: names}
+	if err := c.checkNames(); err != nil {
+		return nil, err
 	}
-	var header []byte
-	for _, name := range names {
-		header = append(appendText(header, name, false), ',')
-	}
-	_, err := out.Write(endRow(header))
-	return &Writer{out: out}, err
+	e, err := startCSV(out, c)
+	return &Writer{encoders: []encoder{e}}, err
 }
 
-// Write writes the rows of a batch, each followed by its values in the columns.
-// NaN gives an empty cell. The batch is nil if there is no input table.
+// Write writes the next rows. The columns are those of [Contents.Names], with
+// NaN for a gap. The batch is nil if there is no input table.
 func (w *Writer) Write(b *Batch, columns [][]float64) error {
-	// Wide tables take fewer rows at a time, so that the buffers stay small.
-	rows, span := len(columns[0]), max(1, min(taskRows, 8*taskRows/len(columns)))
-	const tasks = batchRows / taskRows
-	if w.buffers == nil {
-		w.buffers = make([][]byte, tasks)
+	for _, e := range w.encoders {
+		if err := e.write(b, columns); err != nil {
+			return err
+		}
 	}
-	for first := 0; first < rows; first += tasks * span {
-		count := min(tasks*span, rows-first)
-		_ = par.Spans(count, span, func(task, lo, hi int) error {
-			w.buffers[task] = appendRows(w.buffers[task][:0], b, columns, first+lo, first+hi)
-			return nil
-		})
-		for _, buffer := range w.buffers[:par.Count(count, span)] {
-			if _, err := w.out.Write(buffer); err != nil {
-				return err
-			}
+	w.rows += len(columns[0])
+	return nil
+}
+
+// AddTable has fill write all the rows, once, to destinations of the same contents.
+func (d *Drafts) AddTable(_ context.Context, fill func(*Writer) error, destinations ...*Destination) error {
+	w := new(Writer)
+	for _, to := range destinations {
+		f, err := d.create(to.output)
+		if err != nil {
+			return err
+		}
+		e, err := to.format.start(f, &to.contents)
+		if err != nil {
+			return err
+		}
+		if to.contents.Grid != nil && !to.format.raster {
+			e = &withNodes{encoder: e, grid: to.contents.Grid}
+		}
+		w.encoders = append(w.encoders, e)
+	}
+	if err := fill(w); err != nil {
+		return err
+	}
+	for i, e := range w.encoders {
+		if to := destinations[i]; to.contents.Rows > 0 && w.rows != to.contents.Rows {
+			return fmt.Errorf("cannot write %s: it got %d rows, and should have %d", to.output.path, w.rows, to.contents.Rows)
+		}
+		if err := e.finish(); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-func appendRows(dst []byte, b *Batch, columns [][]float64, lo, hi int) []byte {
-	var cells []string
-	for i := lo; i < hi; i++ {
-		switch {
-		case b == nil:
-		case b.verbatim[i]:
-			dst = append(append(dst, b.records[i]...), ',')
-		default:
-			cells, _ = b.reader.sep.split(cells[:0], b.records[i]) // the reader has checked it
-			dst = b.reader.appendCells(dst, cells)
-		}
-		for _, column := range columns {
-			dst = append(appendNumber(dst, column[i]), ',')
-		}
-		dst = endRow(dst)
-	}
-	return dst
+// withNodes puts a grid's coordinates before the columns.
+type withNodes struct {
+	encoder
+	grid Grid
+	next int
 }
 
-// endRow turns the comma after the last cell into a line break.
-func endRow(row []byte) []byte { return append(row[:max(0, len(row)-1)], '\n') }
-
-// appendCells appends a cell and a comma for each of the table's columns.
-func (r *Reader) appendCells(dst []byte, cells []string) []byte {
-	for j := range r.names {
-		if j < len(cells) {
-			text := unquote(cells[j])
-			quoted := len(text) < len(cells[j])
-			if r.decimalComma && strings.Contains(text, ",") && isNumber(strings.TrimSpace(text)) {
-				text, quoted = strings.Replace(text, ",", ".", 1), false
-			}
-			dst = appendText(dst, text, quoted)
-		}
-		dst = append(dst, ',')
-	}
-	return dst
-}
-
-func appendText(dst []byte, text string, quoted bool) []byte {
-	if isFormula(text) {
-		text = "'" + text
-	}
-	if !quoted && !strings.ContainsAny(text, ",;\t\"\r\n") {
-		return append(dst, text...)
-	}
-	return append(append(append(dst, '"'), strings.ReplaceAll(text, `"`, `""`)...), '"')
-}
-
-// signedLabel matches text such as the sieve fraction -2mm. With no operator,
-// call or name at its start, it is no formula.
-var signedLabel = regexp.MustCompile(`^[+-]\d[\pL\d .#]*$`)
-
-// isFormula reports whether a spreadsheet would try to evaluate text.
-func isFormula(text string) bool {
-	if text = strings.TrimSpace(text); len(text) < 2 {
-		return false
-	}
-	switch text[0] {
-	case '=', '@':
-		return true
-	case '+', '-':
-		// Digits and points alone make no formula, and are quick to tell.
-		digits := !strings.ContainsFunc(text[1:], func(c rune) bool { return c != '.' && (c < '0' || c > '9') })
-		return !digits && !isNumber(text) && !signedLabel.MatchString(text)
-	}
-	return false
-}
-
-// appendNumber appends the shortest text that reads back as v.
-func appendNumber(dst []byte, v float64) []byte {
-	switch size := math.Abs(v); {
-	case math.IsNaN(v):
-		return dst
-	case size >= 1e-4 && size < 1e15:
-		return strconv.AppendFloat(dst, v, 'f', -1, 64)
-	}
-	return strconv.AppendFloat(dst, v, 'g', -1, 64)
+func (e *withNodes) write(_ *Batch, columns [][]float64) error {
+	first := e.next
+	e.next += len(columns[0])
+	return e.encoder.write(nil, append(e.grid.Nodes(first, e.next), columns...))
 }

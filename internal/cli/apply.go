@@ -12,28 +12,28 @@ import (
 type applyFlags struct {
 	Model  string `arg:"" help:"Model file that fit wrote."`
 	Data   string `arg:"" help:"Table, or - for standard input."`
-	Output string `short:"o" required:"" placeholder:"FILE" help:"CSV file to write, or - for standard output."`
+	Output string `short:"o" required:"" placeholder:"FILE" help:"Table to write (.csv, .dat, .xlsx or .parquet), or - for CSV on standard output."`
 	tableFlags
 }
 
 // apply streams the table through a warping, which fills the added columns from
 // the wanted ones.
 func (f applyFlags) apply(ctx context.Context, m *model, wanted []table.Column, added []string, fill func(dst, src [][]float64) error) error {
-	out, err := table.NewTableOutput(f.Output, f.Model, f.Data)
-	if err != nil {
-		return err
-	}
 	r, err := f.open(ctx, f.Data, wanted)
 	if err != nil {
 		return err
 	}
 	defer r.Close()
+	out, err := table.NewDestination(f.Output, table.Contents{Input: r, Names: added}, f.Model, f.Data)
+	if err != nil {
+		return err
+	}
 	var (
 		scratch warp.Scratch
 		emptied int
 	)
 	start := scratch.Mark()
-	err = out.Append(ctx, r, added, func(b *table.Batch) ([][]float64, error) {
+	err = out.Append(ctx, func(b *table.Batch) ([][]float64, error) {
 		if !m.warping.Shape().Elementwise {
 			emptied += countGaps(b.Columns...)
 		}
@@ -45,6 +45,7 @@ func (f applyFlags) apply(ctx context.Context, m *model, wanted []table.Column, 
 		return err
 	}
 	notify(r.Notices()...)
+	notify(out.Notices()...)
 	if emptied > 0 {
 		notify(fmt.Sprintf("left the new columns empty in %s with a gap, as this chain needs every variable of a row", plural(emptied, "row")))
 	}

@@ -3,7 +3,6 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"io"
 	"math"
 	"path/filepath"
 	"slices"
@@ -50,7 +49,7 @@ func (f blockFlags) discretize(m *model) (gp.Block, error) {
 
 // tonnageFlags ask for a grade-tonnage table.
 type tonnageFlags struct {
-	Tonnage string     `group:"Grade and tonnage" placeholder:"FILE" help:"CSV file for the tonnage, mean grade and metal above each cut-off, or - for standard output."`
+	Tonnage string     `group:"Grade and tonnage" placeholder:"FILE" help:"Table for the tonnage, mean grade and metal above each cut-off, or - for standard output."`
 	Cutoffs numberList `group:"Grade and tonnage" placeholder:"C,..." help:"The cut-offs, in the data's units."`
 	Density float64    `group:"Grade and tonnage" placeholder:"D" help:"Tonnes in a unit of volume or, in 2D, of area."`
 	Mask    string     `group:"Grade and tonnage" placeholder:"COL" help:"Column of --at with the share of each block that counts, from 0 to 1."`
@@ -92,18 +91,24 @@ func (f *tonnageFlags) newCurves(variables int, t *targets, block gp.Block) (cur
 	return curves, nil
 }
 
-func (f *tonnageFlags) writeTonnage(file io.Writer, variables []string, curves []*gp.GradeTonnage) error {
-	names, values := []string{"cutoff"}, [][]float64{f.Cutoffs}
-	for j, curve := range curves {
-		tonnage, grade, metal := curve.Bands()
-		for i, b := range []gp.Band{tonnage, grade, metal} {
-			name := variables[j] + []string{"_tonnage", "_grade", "_metal"}[i]
-			names, values = append(names, name+"_mean", name+"_p10", name+"_p50", name+"_p90"), append(values, b.Mean, b.P10, b.P50, b.P90)
+// tonnageContents describes the table that writeTonnage fills.
+func (f *tonnageFlags) tonnageContents(variables []string) table.Contents {
+	names := []string{"cutoff"}
+	for _, variable := range variables {
+		for _, name := range []string{variable + "_tonnage", variable + "_grade", variable + "_metal"} {
+			names = append(names, name+"_mean", name+"_p10", name+"_p50", name+"_p90")
 		}
 	}
-	w, err := table.NewWriter(file, nil, names)
-	if err != nil {
-		return err
+	return table.Contents{Names: names, Rows: len(f.Cutoffs)}
+}
+
+func (f *tonnageFlags) writeTonnage(w *table.Writer, curves []*gp.GradeTonnage) error {
+	values := [][]float64{f.Cutoffs}
+	for _, curve := range curves {
+		tonnage, grade, metal := curve.Bands()
+		for _, b := range []gp.Band{tonnage, grade, metal} {
+			values = append(values, b.Mean, b.P10, b.P50, b.P90)
+		}
 	}
 	return w.Write(nil, values)
 }

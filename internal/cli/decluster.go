@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"fmt"
-	"io"
 	"math"
 	"slices"
 	"strings"
@@ -21,7 +20,7 @@ type declusterCommand struct {
 	Cell      []float64 `xor:"cell" placeholder:"SIZE" help:"Cell size, or one for each axis. The default is the spacing of the sparse samples."`
 	LeastMean string    `xor:"cell" placeholder:"FIRST:LAST:STEP" help:"Try these cell sizes, and take the one with the least mean, as GSLIB does."`
 	Origins   int       `placeholder:"N" help:"Number of grid origins to average over, 16 by default."`
-	Output    string    `short:"o" required:"" placeholder:"FILE" help:"CSV file to write, or - for standard output."`
+	Output    string    `short:"o" required:"" placeholder:"FILE" help:"Table to write (.csv, .dat, .xlsx or .parquet), or - for CSV on standard output."`
 	sampleFlags
 
 	// sizes are those of --least-mean, and means is what each gave.
@@ -76,10 +75,6 @@ func (c *declusterCommand) Run(ctx context.Context) error {
 	if err := c.checkFlags(); err != nil {
 		return err
 	}
-	out, err := table.NewTableOutput(c.Output, c.Data)
-	if err != nil {
-		return err
-	}
 	r, err := c.open(ctx, c.Data, slices.Concat(columns(c.Vars, c.codes()), columns(c.Coords, table.Codes{})))
 	if err != nil {
 		return err
@@ -89,21 +84,20 @@ func (c *declusterCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	out, err := table.NewDestination(c.Output, table.Contents{Input: r, Names: []string{"weight"}, Rows: b.Rows()}, c.Data)
+	if err != nil {
+		return err
+	}
 	weights, err := c.weigh(ctx, b)
 	if err != nil {
 		return err
 	}
-	err = out.Write(ctx, func(file io.Writer) error {
-		w, err := table.NewWriter(file, r, []string{"weight"})
-		if err != nil {
-			return err
-		}
-		return w.Write(b, [][]float64{weights})
-	})
+	err = out.Write(ctx, func(w *table.Writer) error { return w.Write(b, [][]float64{weights}) })
 	if err != nil {
 		return err
 	}
 	notify(r.Notices()...)
+	notify(out.Notices()...)
 	if gaps := countGaps(weights); gaps > 0 {
 		notify(fmt.Sprintf("gave no weight to %s without a value or a coordinate", plural(gaps, "row")))
 	}

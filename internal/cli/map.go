@@ -19,6 +19,7 @@ type mapCommand struct {
 	Output string `short:"o" required:"" placeholder:"DIR" help:"Folder to write to. It is made if it is missing."`
 	Grid   string `group:"Predicting" placeholder:"SPEC" help:"Cell centres, as first:last:step for each axis. The default covers the samples."`
 	queryFlags
+	crsFlags
 }
 
 func (mapCommand) Help() string {
@@ -35,7 +36,7 @@ func (c *mapCommand) Run(ctx context.Context) (err error) {
 		return usagef("map needs --coords")
 	}
 	if c.Output == "-" {
-		return usagef("map writes three files, so -o must name a folder")
+		return usagef("map writes several files, so -o must name a folder")
 	}
 	if err := c.check(); err != nil {
 		return err
@@ -59,7 +60,7 @@ func (c *mapCommand) Run(ctx context.Context) (err error) {
 func (c *mapCommand) fill(ctx context.Context, g grid.Grid) error {
 	modelFile, modelErr := table.NewOutput(filepath.Join(c.Output, "model.json"), c.Data)
 	scoresFile, scoresErr := table.NewOutput(filepath.Join(c.Output, "scores.json"), c.Data)
-	gridFile, gridErr := table.NewOutput(filepath.Join(c.Output, "grid.csv"), c.Data)
+	_, gridErr := table.NewOutput(filepath.Join(c.Output, "grid.csv"), c.Data)
 	if err := cmp.Or(modelErr, scoresErr, gridErr); err != nil {
 		return err
 	}
@@ -84,15 +85,22 @@ func (c *mapCommand) fill(ctx context.Context, g grid.Grid) error {
 	if g == nil {
 		g = grid.Around(m.Spatial.sampledPlaces())
 	}
-	if err := c.predictGrid(ctx, m, g, gridFile); err != nil {
+	var files table.Drafts
+	defer files.Discard()
+	grids, err := c.draftGrids(ctx, &files, m, g)
+	if err != nil {
 		return err
 	}
-	// The grid is in place, and must not be left beside an earlier run's model.
-	ctx = context.WithoutCancel(ctx)
-	if err := cmp.Or(m.save(ctx, modelFile), scoresFile.Write(ctx, func(w io.Writer) error { return writeJSON(w, s) })); err != nil {
+	if err := files.Add(modelFile, m.write); err != nil {
 		return err
 	}
-	_, err = fmt.Printf("\nWrote model.json, scores.json and grid.csv to %s. The grid is %v, with %s.\n", c.Output, g, plural(g.Len(), "node"))
+	if err := files.Add(scoresFile, func(w io.Writer) error { return writeJSON(w, s) }); err != nil {
+		return err
+	}
+	if err := files.Commit(ctx); err != nil {
+		return err
+	}
+	_, err = fmt.Printf("\nWrote model.json, scores.json and %s to %s. The grid is %v, with %s.\n", grids, c.Output, g, plural(g.Len(), "node"))
 	return err
 }
 

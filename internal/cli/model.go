@@ -52,14 +52,14 @@ func newModel(vars []string, codes table.Codes, chain string, w warp.Warping) *m
 	}
 }
 
-func (m *model) save(ctx context.Context, out *table.Output) error {
+func (m *model) save(ctx context.Context, out *table.Output) error { return out.Write(ctx, m.write) }
+
+func (m *model) write(w io.Writer) error {
 	m.Checksum = checksum(m.Warping)
-	return out.Write(ctx, func(w io.Writer) error {
-		if m.Spatial != nil { // Indenting would put each of its samples' numbers on a line.
-			return json.NewEncoder(w).Encode(m)
-		}
-		return writeJSON(w, m)
-	})
+	if m.Spatial != nil { // Indenting would put each of its samples' numbers on a line.
+		return json.NewEncoder(w).Encode(m)
+	}
+	return writeJSON(w, m)
 }
 
 // checksum returns the CRC-32 of a spec's compact JSON, so a file's layout does not matter.

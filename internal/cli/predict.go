@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"math"
 	"slices"
 	"strconv"
@@ -43,8 +42,9 @@ func (f targetFlags) load() (*model, error) {
 
 type predictCommand struct {
 	targetFlags
-	Output string `short:"o" required:"" placeholder:"FILE" help:"CSV file to write, or - for standard output."`
+	Output string `short:"o" required:"" placeholder:"FILE" help:"Table (.csv, .dat, .xlsx or .parquet) or grid (.tif or .vti) to write, or - for CSV on standard output."`
 	queryFlags
+	crsFlags
 	tableFlags
 }
 
@@ -71,29 +71,40 @@ func (c *predictCommand) Run(ctx context.Context) error {
 	if _, err := c.discretize(m); err != nil {
 		return err
 	}
-	out, err := table.NewTableOutput(c.Output, c.Model, c.At)
-	if err != nil {
-		return err
-	}
 	if c.At != "" {
-		return c.predictAt(ctx, m, out)
+		return c.predictAt(ctx, m)
 	}
 	g, err := parseGrid(c.Grid, m.Spatial.Coords)
 	if err != nil {
 		return err
 	}
-	return c.predictGrid(ctx, m, g, out)
+	out, err := table.NewDestination(c.Output, c.onGrid(m, g, c.names(m)), c.Model)
+	if err != nil {
+		return err
+	}
+	if err := c.checkCorners(ctx, m, g); err != nil {
+		return err
+	}
+	if err := out.Write(ctx, func(w *table.Writer) error { return c.predictGrid(ctx, m, g, w) }); err != nil {
+		return err
+	}
+	notify(out.Notices()...)
+	return nil
 }
 
-func (c *predictCommand) predictAt(ctx context.Context, m *model, out *table.Output) error {
+func (c *predictCommand) predictAt(ctx context.Context, m *model) error {
 	r, err := c.open(ctx, c.At, columns(m.Spatial.Coords, table.Codes{}))
 	if err != nil {
 		return err
 	}
 	defer r.Close()
+	out, err := table.NewDestination(c.Output, table.Contents{Input: r, Names: c.names(m)}, c.Model, c.At)
+	if err != nil {
+		return err
+	}
 	gaps := 0
 	_, stop := startProgress("Predicting")
-	err = out.Append(ctx, r, c.names(m), func(b *table.Batch) ([][]float64, error) {
+	err = out.Append(ctx, func(b *table.Batch) ([][]float64, error) {
 		gaps += countGaps(b.Columns...)
 		added, err := c.predict(ctx, m, b.Columns)
 		return added, locatePlace(b, err)
@@ -102,6 +113,7 @@ func (c *predictCommand) predictAt(ctx context.Context, m *model, out *table.Out
 		return err
 	}
 	notifyTargets(r, gaps)
+	notify(out.Notices()...)
 	return nil
 }
 
@@ -185,30 +197,31 @@ func adviseExtrapolating(err error) error {
 	return err
 }
 
-// predictGrid streams a grid to the output, in pieces of bounded size.
-func (f queryFlags) predictGrid(ctx context.Context, m *model, g grid.Grid, out *table.Output) error {
+// checkCorners refuses a grid that reaches too far, before any of it is written.
+func (f queryFlags) checkCorners(ctx context.Context, m *model, g grid.Grid) error {
 	corners := g.Corners()
-	if _, err := f.predict(ctx, m, corners.Nodes(0, corners.Len())); err != nil {
-		if e, ok := errors.AsType[*gp.PlaceError](err); ok {
-			return fmt.Errorf("at a corner of the grid %v, %w", g, e.Err)
-		}
-		return err
+	_, err := f.predict(ctx, m, corners.Nodes(0, corners.Len()))
+	if e, ok := errors.AsType[*gp.PlaceError](err); ok {
+		return fmt.Errorf("at a corner of the grid %v, %w", g, e.Err)
 	}
+	return err
+}
+
+// predictGrid streams a grid to the writer, in pieces of bounded size.
+func (f queryFlags) predictGrid(ctx context.Context, m *model, g grid.Grid, w *table.Writer) error {
 	const pieceValues = 1 << 20
-	names := slices.Concat(m.Spatial.Coords, f.names(m))
-	piece := max(1024, pieceValues/len(names))
+	piece := max(1024, pieceValues/(len(g)+len(f.names(m))))
 	update, stop := startProgress("Predicting")
 	defer stop()
-	return out.Write(ctx, func(file io.Writer) error {
-		w, err := table.NewWriter(file, nil, names)
-		for first := 0; first < g.Len() && err == nil; first += piece {
-			update(first, g.Len())
-			nodes := g.Nodes(first, min(first+piece, g.Len()))
-			var added [][]float64
-			if added, err = f.predict(ctx, m, nodes); err == nil {
-				err = w.Write(nil, append(nodes, added...))
-			}
+	for first := 0; first < g.Len(); first += piece {
+		update(first, g.Len())
+		added, err := f.predict(ctx, m, g.Nodes(first, min(first+piece, g.Len())))
+		if err != nil {
+			return err
 		}
-		return err
-	})
+		if err := w.Write(nil, added); err != nil {
+			return err
+		}
+	}
+	return nil
 }

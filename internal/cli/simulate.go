@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"runtime/debug"
 	"slices"
 
@@ -15,13 +14,14 @@ import (
 
 type simulateCommand struct {
 	targetFlags
-	Output      string `short:"o" placeholder:"FILE" help:"CSV file to write, or - for standard output. It may be left out with --tonnage."`
+	Output      string `short:"o" placeholder:"FILE" help:"Table (.csv, .dat, .xlsx or .parquet) or grid (.tif or .vti) to write, or - for CSV on standard output. It may be left out with --tonnage."`
 	Count       int    `short:"n" required:"" placeholder:"COUNT" help:"Number of realizations, at most 10,000."`
 	Seed        uint64 `default:"1" placeholder:"N" help:"Seed of the random numbers. The default is 1."`
 	Ground      bool   `help:"Simulate the ground, without the noise of a measurement."`
 	Extrapolate bool   `help:"Allow targets far outside the samples."`
 	blockFlags
 	tonnageFlags
+	crsFlags
 	tableFlags
 }
 
@@ -61,6 +61,8 @@ type run struct {
 	targets    *targets
 	simulation *gp.Simulation
 	curves     []*gp.GradeTonnage // by variable, with --tonnage
+	// out and tonnageOut are nil without -o and --tonnage.
+	out, tonnageOut *table.Destination
 }
 
 func (c *simulateCommand) Run(ctx context.Context) (err error) {
@@ -69,28 +71,47 @@ func (c *simulateCommand) Run(ctx context.Context) (err error) {
 	if err := c.check(); err != nil {
 		return err
 	}
-	var outputs [2]*table.Output
-	for i, path := range []string{c.Output, c.Tonnage} {
-		if path != "" && err == nil {
-			outputs[i], err = table.NewTableOutput(path, c.Model, c.At)
-		}
-	}
-	if err != nil {
-		return err
-	}
 	r := run{simulateCommand: c}
 	if err := r.prepare(ctx); err != nil {
 		return err
 	}
-	if c.Output == "" {
+	var files table.Drafts
+	defer files.Discard()
+	if r.out == nil {
 		err = r.draw(ctx, func(int, [][]float64) error { return nil })
 	} else {
-		err = outputs[0].Write(ctx, func(file io.Writer) error { return r.write(ctx, file) })
+		err = files.AddTable(ctx, func(w *table.Writer) error { return r.write(ctx, w) }, r.out)
+		notify(r.out.Notices()...)
 	}
-	if err != nil || c.Tonnage == "" {
+	if err == nil && r.tonnageOut != nil {
+		err = files.AddTable(ctx, func(w *table.Writer) error { return c.writeTonnage(w, r.curves) }, r.tonnageOut)
+	}
+	if err != nil {
 		return err
 	}
-	return outputs[1].Write(ctx, func(file io.Writer) error { return c.writeTonnage(file, r.model.Vars, r.curves) })
+	return files.Commit(ctx)
+}
+
+// checkOutputs settles where the results go, before the work starts.
+func (r *run) checkOutputs() (err error) {
+	if r.Tonnage != "" {
+		r.tonnageOut, err = table.NewDestination(r.Tonnage, r.tonnageContents(r.model.Vars), r.Model, r.At)
+	}
+	if err != nil || r.Output == "" {
+		return err
+	}
+	var names []string
+	for _, variable := range r.model.Vars {
+		for k := range r.Count {
+			names = append(names, fmt.Sprint(variable, "_sim", k+1))
+		}
+	}
+	contents := table.Contents{Input: r.targets.reader, Names: names, Rows: len(r.targets.coords[0])}
+	if r.targets.grid != nil {
+		contents = r.onGrid(r.model, r.targets.grid, names)
+	}
+	r.out, err = table.NewDestination(r.Output, contents, r.Model, r.At)
+	return err
 }
 
 func (r *run) prepare(ctx context.Context) (err error) {
@@ -102,6 +123,9 @@ func (r *run) prepare(ctx context.Context) (err error) {
 		return err
 	}
 	if r.targets, err = r.readTargets(ctx, block); err != nil {
+		return err
+	}
+	if err := r.checkOutputs(); err != nil {
 		return err
 	}
 	if r.Tonnage != "" {
@@ -182,21 +206,8 @@ func (r *run) draw(ctx context.Context, keep func(k int, values [][]float64) err
 }
 
 // write draws the realizations, which come as columns, and writes them as rows.
-func (r *run) write(ctx context.Context, file io.Writer) error {
+func (r *run) write(ctx context.Context, w *table.Writer) error {
 	t := r.targets
-	var names []string
-	if t.rows == nil {
-		names = slices.Clone(r.model.Spatial.Coords)
-	}
-	for _, variable := range r.model.Vars {
-		for k := range r.Count {
-			names = append(names, fmt.Sprint(variable, "_sim", k+1))
-		}
-	}
-	w, err := table.NewWriter(file, t.reader, names)
-	if err != nil {
-		return err
-	}
 	s, err := newSpool(r.Output, len(r.model.Vars)*r.Count, len(t.coords[0]))
 	if err != nil {
 		return err
@@ -218,6 +229,6 @@ func (r *run) write(ctx context.Context, file io.Writer) error {
 		if t.rows != nil {
 			return w.Write(t.rows.Slice(first, end), piece)
 		}
-		return w.Write(nil, append(t.grid.Nodes(first, end), piece...))
+		return w.Write(nil, piece)
 	})
 }

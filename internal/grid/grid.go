@@ -9,8 +9,9 @@ import (
 	"strings"
 )
 
-// MaxNodes is the most that a grid may have: about 10 GB of CSV for one variable.
-const MaxNodes = 100_000_000
+// MaxNodes is the most that a grid may have: about 200 GB of CSV for one
+// variable, and within the 32-bit sizes of GeoTIFF and VTK.
+const MaxNodes = 2_000_000_000
 
 // A Grid has one to three axes. The first runs fastest.
 type Grid []Axis

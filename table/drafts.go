@@ -1,0 +1,112 @@
+package table
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// Drafts are files that get their names together, once all are whole and on
+// the disk. Until then each has a hidden name beside its destination. The zero
+// value is ready, and [Drafts.Discard] should be deferred.
+type Drafts struct{ files []*draft }
+
+// A draft is an output that is being written.
+type draft struct {
+	*Output
+	set  *Drafts
+	file *os.File
+}
+
+// Add has fill write the content of one output.
+func (d *Drafts) Add(o *Output, fill func(io.Writer) error) error {
+	f, err := d.create(o)
+	if err != nil {
+		return err
+	}
+	return fill(f)
+}
+
+func (d *Drafts) create(o *Output) (_ *draft, err error) {
+	f := &draft{Output: o, set: d}
+	switch {
+	case o.path == "-":
+		f.file = os.Stdout
+		return f, nil
+	case o.isStream():
+		f.file, err = os.OpenFile(o.path, os.O_WRONLY, 0)
+	default:
+		mode := fs.FileMode(0o666)
+		if o.old != nil {
+			mode = o.old.Mode().Perm()
+		}
+		f.file, err = os.OpenFile(filepath.Join(filepath.Dir(o.path), ".anamorph-"+rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	}
+	if err != nil {
+		return nil, f.fault(err)
+	}
+	d.files = append(d.files, f)
+	return f, nil
+}
+
+// Commit gives the files their names, if the context is still live.
+func (d *Drafts) Commit(ctx context.Context) error {
+	for _, f := range d.files {
+		var err error
+		if !f.isStream() {
+			err = f.file.Sync()
+		}
+		if err := cmp.Or(err, f.file.Close()); err != nil {
+			return f.fault(err)
+		}
+	}
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	for _, f := range d.files {
+		if f.isStream() {
+			continue
+		}
+		if err := os.Rename(f.file.Name(), f.path); err != nil {
+			return f.fault(errors.Unwrap(err))
+		}
+	}
+	d.files = nil
+	return nil
+}
+
+// Discard removes whatever has not been committed.
+func (d *Drafts) Discard() {
+	for _, f := range d.files {
+		_ = f.file.Close() // an earlier error is the one to report
+		if !f.isStream() {
+			_ = os.Remove(f.file.Name())
+		}
+	}
+	d.files = nil
+}
+
+func (f *draft) Write(p []byte) (int, error) {
+	n, err := f.file.Write(p)
+	return n, f.fault(err)
+}
+
+// fault names the destination in an error, in place of the hidden file.
+func (f *draft) fault(err error) error {
+	if err == nil {
+		return nil
+	}
+	if e, ok := errors.AsType[*fs.PathError](err); ok {
+		err = e.Err
+	}
+	if f.path == "-" {
+		return fmt.Errorf("cannot write to standard output: %w", err)
+	}
+	return fmt.Errorf("cannot write %s: %w", f.path, err)
+}
