@@ -20,6 +20,8 @@ type Report struct {
 	// without each fold. Their form is never chosen again.
 	Refitted  bool     `json:"refitted"`
 	Variables []Result `json:"variables"`
+	// HeldOut has each variable's scored values, after a cross-validation.
+	HeldOut [][]HeldOut `json:"-"`
 }
 
 // A Result holds the scores of one variable.
@@ -126,7 +128,11 @@ func CrossValidate(ctx context.Context, m *gp.Model, o CrossOptions) (Report, er
 			return Report{}, err
 		}
 	}
-	return Report{&p.Folds, refit, results(scored[0], scored[len(scored)-1], pick(p.weights, scoredRows(splits)))}, nil
+	order := scoredRows(splits)
+	return Report{
+		Folds: &p.Folds, Refitted: refit, Variables: results(scored[0], scored[len(scored)-1], pick(p.weights, order)),
+		HeldOut: p.heldOutValues(samples, rows, order, scored[0]),
+	}, nil
 }
 
 // heldOut returns each variable's outcomes at the splits' scored samples, end to

@@ -31,6 +31,7 @@ type Scores struct {
 type outcome struct {
 	meanError, medianError, crps float64
 	in50, in90                   bool
+	ranks                        [2]float64
 }
 
 func (o outcome) isGap() bool { return math.IsNaN(o.crps) }
@@ -68,7 +69,7 @@ func judge(dst []outcome, p gp.Prediction, truth []float64) {
 	q := p.Quantiles
 	for i, y := range truth {
 		dst[i] = outcome{
-			meanError: p.Mean[i] - y, medianError: q[p50][i] - y,
+			meanError: p.Mean[i] - y, medianError: q[p50][i] - y, ranks: ranks(p, i, y),
 			in50: q[p25][i] <= y && y <= q[p75][i], in90: q[p5][i] <= y && y <= q[p95][i],
 		}
 	}

@@ -3,6 +3,7 @@ package grid
 import (
 	"math"
 
+	"github.com/anamorph/anamorph/internal/round"
 	"github.com/anamorph/anamorph/internal/vec"
 )
 
@@ -20,30 +21,13 @@ func Around(coords [][]float64) Grid {
 	if up > 0 {
 		nodes /= levels
 	}
-	inPlan := round(max(math.Sqrt(east*north/nodes), max(east, north)/min(longestAxis, nodes)))
+	inPlan := round.Step(max(math.Sqrt(east*north/nodes), max(east, north)/min(longestAxis, nodes)))
 	g := make(Grid, len(coords))
-	for a, step := range []float64{inPlan, inPlan, round(up / levels)}[:len(g)] {
+	for a, step := range []float64{inPlan, inPlan, round.Step(up / levels)}[:len(g)] {
 		if g[a] = (Axis{lo[a], 1, 1}); hi[a] > lo[a] {
 			first := math.Floor(lo[a] / step)
 			g[a] = Axis{Axis{Step: step}.nodes()(int(first)), step, int(math.Ceil(hi[a]/step)-first) + 1}
 		}
 	}
 	return g
-}
-
-// round returns the nearest of 1, 2 and 5 times a power of ten, by ratio.
-func round(step float64) float64 {
-	if step == 0 {
-		return 0
-	}
-	exponent, nearest := int(math.Floor(math.Log10(step))), 1.0
-	for _, next := range []float64{2, 5, 10} {
-		if step/math.Pow10(exponent) > math.Sqrt(nearest*next) {
-			nearest = next
-		}
-	}
-	if exponent < 0 {
-		return nearest / math.Pow10(-exponent) // Division gives the nearest float64.
-	}
-	return nearest * math.Pow10(exponent)
 }
