@@ -1,0 +1,38 @@
+// Package disk is package os's access to files, which a process can confine to
+// one folder. Whatever predict, simulate and merge open goes through it.
+package disk
+
+import (
+	"io/fs"
+	"os"
+)
+
+// The functions of package os, until [Confine] is called.
+var (
+	OpenFile = os.OpenFile
+	Stat     = os.Stat
+	Rename   = os.Rename
+	Remove   = os.Remove
+	MkdirAll = os.MkdirAll
+)
+
+// Open opens a file for reading.
+func Open(path string) (*os.File, error) { return OpenFile(path, os.O_RDONLY, 0) }
+
+// Confine refuses from now on every path that is absolute or that leaves the
+// working folder, through .. or a symbolic link. Call it before any other work.
+func Confine() error {
+	root, err := os.OpenRoot(".")
+	if err != nil {
+		return err
+	}
+	OpenFile = func(path string, flags int, mode fs.FileMode) (*os.File, error) {
+		file, err := root.OpenFile(path, flags, mode)
+		if e, ok := err.(*fs.PathError); ok { //nolint:errorlint // os returns it bare
+			e.Op = "open" // as os.OpenFile has it, so that messages are the same
+		}
+		return file, err
+	}
+	Stat, Rename, Remove, MkdirAll = root.Stat, root.Rename, root.Remove, root.MkdirAll
+	return nil
+}
