@@ -98,7 +98,9 @@ func (p *part) split() (curves []warp.Warping, mixer warp.Warping) {
 	}
 	for j, nonNegative := range p.nonNegative {
 		var curve []warp.Warping
-		if nonNegative && !p.warping.Shape().Affine {
+		if spike := p.krigers[0].Covariance.Spike; spike.hasValue() {
+			curve = append(curve, warp.Identity(warp.Lower(spike.value)))
+		} else if nonNegative && !p.warping.Shape().Affine {
 			curve = append(curve, warp.Identity(warp.Lower(0)))
 		} else if own == 0 {
 			curve = append(curve, warp.Identity())

@@ -24,6 +24,14 @@ type Covariance struct {
 	// how much the samples around a target vary. It is never fitted, plays no part
 	// in the likelihood, and defaults to 0, which is plain kriging.
 	Local Param
+	// Outliers, unless left out, makes the noise a mixture: this share of the values,
+	// at most a quarter, are gross errors that say nothing of the ground. See
+	// [Model.Outliers]. Predictions are those of a sound measurement.
+	Outliers Param
+	// Spike, unless left out, is a value in the data's units that stands for all
+	// latent values up to its own, as 0 does for ground without ore. Predictions
+	// stop at it. [Free] means the least value of the samples.
+	Spike Param
 }
 
 const maxStructures = 2
@@ -140,12 +148,14 @@ const (
 	noiseTerm
 	meanTerm
 	localTerm
+	outliersTerm
+	spikeTerm
 
 	// The terms before this one belong to a structure.
 	structureTerms = noiseTerm
 )
 
-var termNames = []string{"sill", "range", "minor", "vertical", "azimuth", "dip", "rake", "noise", "mean", "local"}
+var termNames = []string{"sill", "range", "minor", "vertical", "azimuth", "dip", "rake", "noise", "mean", "local", "outliers", "spike"}
 
 // termDimensions is the number of coordinates that each term needs.
 var termDimensions = []int{1, 1, 2, 3, 2, 3, 3, 1, 1}
@@ -172,6 +182,10 @@ func (c *Covariance) param(at slot) *Param {
 		return &c.Mean
 	case localTerm:
 		return &c.Local
+	case outliersTerm:
+		return &c.Outliers
+	case spikeTerm:
+		return &c.Spike
 	}
 	return c.Structures[at.structure].param(at.term)
 }
@@ -253,6 +267,12 @@ func (c *Covariance) check(dim int) error {
 	}
 	if l := c.Local; l.role != unstated && !(l.role == fixed && l.value >= 0 && l.value <= 1) {
 		return errors.New("the covariance's local share must be a stated number from 0 to 1")
+	}
+	if o := c.Outliers; o.role == tied || o.hasValue() && !(o.value >= 0 && o.value <= greatestShare) || o == From(0) {
+		return fmt.Errorf("the covariance's share of outliers must be from 0 to %g, and above 0 as a start", greatestShare)
+	}
+	if s := c.Spike; s.role == tied || s.role == fitted || !(math.Abs(s.value) <= largest) {
+		return errors.New("the covariance's spike must be a stated number, or free for the least value")
 	}
 	for _, at := range c.slots() {
 		if err := c.param(at).check(at.term, dim); err != nil {

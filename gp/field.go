@@ -29,6 +29,7 @@ type field struct {
 	sets      *vecchia
 	score     score // of cov
 	converged bool
+	gain      float64 // of the last call of maximize
 	secants   secants
 	passes    int
 
@@ -128,7 +129,7 @@ func (f *field) maximize(ctx context.Context) (err error) {
 	if !isFinite(f.score.logLikelihood()) {
 		return errOverflow
 	}
-	f.factored = true
+	f.factored, f.gain = true, 0
 	radius := 1.0
 	for range maxSteps {
 		trial, step, hope := f.propose(slots, radius)
@@ -142,7 +143,7 @@ func (f *field) maximize(ctx context.Context) (err error) {
 		gain := s.logLikelihood() - f.score.logLikelihood()
 		f.secants = f.secants.with(step, &f.score, &s)
 		if f.factored = gain > 0; gain > 0 {
-			f.cov, f.score = trial, s
+			f.cov, f.score, f.gain = trial, s, f.gain+gain
 		}
 		if gain > 0.7*hope {
 			radius = min(2*radius, maxRadius)

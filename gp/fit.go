@@ -3,6 +3,7 @@ package gp
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -96,10 +97,17 @@ func (f *fitter) fit(ctx context.Context, samples Samples) (*Model, error) {
 	if shape.In > 0 && shape.In != len(samples.Values) {
 		return nil, fmt.Errorf("the warping takes %d variables, and the samples have %d", shape.In, len(samples.Values))
 	}
+	if err := checkUnmixed(shape, len(samples.Values), f.covariances...); err != nil {
+		return nil, err
+	}
 	groups := samples.groups(shape.Elementwise)
-	fits := make([]*joint, len(groups))
+	fits := make([]groupFit, len(groups))
 	err := par.For(len(groups), func(k int) (err error) {
-		fits[k], err = f.fitGroup(ctx, groups[k], k, len(groups))
+		fit := f.fitPlainly
+		if outliers := f.covariance(k).Outliers; outliers.IsFitted() || outliers.value > 0 {
+			fit = f.fitRobustly
+		}
+		fits[k], err = fit(ctx, groups[k], k, len(groups), samples.Len())
 		return err
 	})
 	if err != nil {
@@ -107,14 +115,47 @@ func (f *fitter) fit(ctx context.Context, samples Samples) (*Model, error) {
 	}
 	m := &Model{samples: samples, settings: f.settings, warping: fits[0].warping}
 	var warpings []warp.Warping
-	for _, j := range fits {
-		warpings = append(warpings, j.warping)
-		m.latents = append(m.latents, j.conclude(&m.report, samples.Len())...)
+	for _, fit := range fits {
+		warpings, m.latents = append(warpings, fit.warping), append(m.latents, fit.latents...)
+		m.report.add(fit.report)
 	}
 	if len(fits) > 1 {
 		m.warping = warp.PerColumn(warpings...)
 	}
 	return m.conditioned()
+}
+
+// checkUnmixed refuses what only a variable's own latent column can have.
+func checkUnmixed(shape warp.Shape, variables int, covariances ...Covariance) error {
+	if !shape.Elementwise && variables > 1 && slices.ContainsFunc(covariances, func(c Covariance) bool { return c.Outliers.role != unstated || c.Spike.role != unstated }) {
+		return errors.New("outliers and spike belong to one variable, so a warping that mixes variables cannot have them; use an elementwise one")
+	}
+	return nil
+}
+
+// covariance returns the one that is asked for in a latent column.
+func (f *fitter) covariance(column int) Covariance {
+	if len(f.covariances) == 0 {
+		return Covariance{}
+	}
+	return f.covariances[min(column, len(f.covariances)-1)]
+}
+
+// A groupFit is one group's share of a model.
+type groupFit struct {
+	warping warp.Warping
+	latents []Latent
+	report  Report
+}
+
+// fitPlainly fits the k-th of some groups, which are drawn from so many rows.
+func (f *fitter) fitPlainly(ctx context.Context, g group, k, groups, rows int) (fit groupFit, err error) {
+	j, err := f.fitGroup(ctx, g, k, groups)
+	if err != nil {
+		return fit, err
+	}
+	fit.warping, fit.latents = j.warping, j.conclude(&fit.report, rows)
+	return fit, nil
 }
 
 // fitGroup fits the k-th of some groups.
@@ -128,12 +169,14 @@ func (f *fitter) fitGroup(ctx context.Context, all group, k, groups int) (*joint
 	where, basis := j.sites(), j.basis()
 	j.layout = newSites(j.Flat()).layout()
 	wanted := func(column int) Covariance {
-		if len(f.covariances) == 0 {
-			return Covariance{}.withDefaults(where.dim, j.layout)
+		c := f.covariance(column).withDefaults(where.dim, j.layout)
+		if c.Spike.IsFitted() {
+			c.Spike = Fixed(slices.Min(j.Values[0]))
 		}
-		return f.covariances[min(column, len(f.covariances)-1)].withDefaults(where.dim, j.layout)
+		return c
 	}
-	if err := j.checkEnough(wanted(k)); err != nil {
+	j.group = j.withSpike(wanted(k))
+	if err := cmp.Or(j.checkEnough(wanted(k)), j.checkExact(wanted(k))); err != nil {
 		return nil, err
 	}
 	z, err := j.startWarping(ctx, f.noTrain)

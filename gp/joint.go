@@ -30,7 +30,12 @@ type joint struct {
 
 	iterations int     // of the warping, over all turns
 	settled    bool    // whether the turns came to rest
-	logDet     float64 // of the warping, summed over the rows
+	logDet     float64 // of the warping, summed over the rows that are not censored
+
+	// With censored rows, offsets holds the first field's readings less the warping's
+	// latent values, and correction is that of their [propagation].
+	offsets    []float64
+	correction float64
 }
 
 // startWarping returns the latent columns that the fit starts from.
@@ -46,7 +51,7 @@ func (j *joint) startWarping(ctx context.Context, noTrain bool) (z [][]float64, 
 	if j.warping, err = start(ctx, j.warping, j.Values, weights); err != nil {
 		return nil, err
 	}
-	if !noTrain {
+	if !noTrain && j.censoredRows() == nil {
 		tape, err := warp.NewTape(j.warping, j.Values, nil)
 		if err != nil {
 			return nil, err
@@ -74,7 +79,28 @@ func (j *joint) eachField(do func(k int, f *field) error) error {
 	return par.For(len(j.fields), func(k int) error { return do(k, j.fields[k]) })
 }
 
-func (j *joint) fit(ctx context.Context) error {
+func (j *joint) fit(ctx context.Context) (err error) {
+	censored := j.censoredRows()
+	if censored == nil {
+		err = j.fitExact(ctx)
+	} else {
+		err = j.fitIntervals(ctx, censored)
+	}
+	if err != nil {
+		return err
+	}
+	_, logDet, err := warp.Forward(j.warping, j.Values)
+	if err != nil {
+		return err
+	}
+	for _, i := range censored {
+		logDet[i] = 0
+	}
+	j.logDet = floats.Sum(logDet)
+	return nil
+}
+
+func (j *joint) fitExact(ctx context.Context) error {
 	const maxTurns, maxIterations = 12, 400
 	if err := j.eachField(func(_ int, f *field) error { return f.fit(ctx) }); err != nil {
 		return err
@@ -92,9 +118,7 @@ func (j *joint) fit(ctx context.Context) error {
 			return err
 		}
 	}
-	_, logDet, err := warp.Forward(j.warping, j.Values)
-	j.logDet = floats.Sum(logDet)
-	return err
+	return nil
 }
 
 // trainWarping maximizes the likelihood over the warping, the means and each
@@ -128,6 +152,7 @@ type loss struct {
 	tape     *warp.Tape
 	factors  []*factor
 	z, dz    [][]float64
+	offsets  []float64 // as in a joint
 	profiles []profile
 	// offset makes the first value 0, so that later ones are gains, whatever the
 	// data's unit.
@@ -137,7 +162,7 @@ type loss struct {
 
 func (j *joint) newLoss(ctx context.Context) (*loss, error) {
 	n := len(j.fields)
-	l := &loss{tape: j.tape, factors: make([]*factor, n), dz: newTable(n, j.Len()), profiles: make([]profile, n)}
+	l := &loss{tape: j.tape, offsets: j.offsets, factors: make([]*factor, n), dz: newTable(n, j.Len()), profiles: make([]profile, n)}
 	return l, j.eachField(func(k int, f *field) (err error) {
 		l.factors[k], err = f.factor(ctx)
 		return err
@@ -149,6 +174,9 @@ func (l *loss) eval(ctx context.Context, u, grad []float64) (float64, error) {
 	z, total, err := l.tape.Forward(ctx, u)
 	if err != nil || !isFinite(total) {
 		return math.Inf(1), err
+	}
+	if l.offsets != nil {
+		z = [][]float64{floats.AddTo(make([]float64, len(l.offsets)), z[0], l.offsets)}
 	}
 	l.z = z
 	for k, factor := range l.factors {

@@ -2,6 +2,7 @@ package gp
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -44,6 +45,9 @@ type part struct {
 	nonNegative []bool // by variable
 	warping     warp.Warping
 	krigers     []*kriger
+	// Under mixture noise, chances holds that of a gross error at each of the rows.
+	rows    []int
+	chances []float64
 }
 
 // conditioned completes a model whose parameters are known.
@@ -55,16 +59,22 @@ func (m *Model) conditioned() (*Model, error) {
 			return nil, g.blame(errNoRows)
 		}
 		p := part{nonNegative: pick(m.settings.nonNegative, g.variables), warping: groupWarping(m.warping, k, len(groups))}
-		z, _, err := warp.Forward(p.warping, g.Values)
+		z, suspicion, err := g.read(context.Background(), p.warping, latents, false)
 		if err != nil {
 			return nil, g.locate(err)
 		}
 		if len(z) > quad.MaxDimensions {
 			return nil, fmt.Errorf("the warping mixes %d latent columns, and the limit is %d", len(z), quad.MaxDimensions)
 		}
+		if suspicion != nil {
+			p.rows, p.chances = g.rows, make([]float64, g.Len())
+			for k, i := range suspicion.rows {
+				p.chances[i] = suspicion.chances[k]
+			}
+		}
 		where := g.sites()
 		for c, column := range z {
-			p.krigers = append(p.krigers, newKriger(where, g.Samples, latents[c], readings{z: column}))
+			p.krigers = append(p.krigers, newKriger(where, g.Samples, latents[c], column))
 		}
 		m.parts, latents = append(m.parts, p), latents[len(z):]
 	}
@@ -164,14 +174,14 @@ func (s *Spec) check(shape warp.Shape) error {
 	}
 	for _, l := range s.Latents {
 		c := l.Covariance
-		if err := cmp.Or(c.check(len(s.Coords)), l.Trend.check(Samples{Covariates: s.Covariates}.design().terms())); err != nil {
+		if err := cmp.Or(c.check(len(s.Coords)), checkUnmixed(shape, variables, c), l.Trend.check(Samples{Covariates: s.Covariates}.design().terms())); err != nil {
 			return err
 		}
 		incomplete := slices.ContainsFunc(c.slots(), func(at slot) bool {
 			p := c.param(at)
 			return p.role == free || !p.hasValue() && (at.term <= rangeTerm || at.term >= structureTerms)
 		})
-		if incomplete || len(c.Structures) == 0 || c.TotalSill() == 0 || !(l.MeanVariance >= 0 && isFinite(l.MeanVariance)) {
+		if incomplete || c.Outliers.role == free || c.Spike.role == free || len(c.Structures) == 0 || c.TotalSill() == 0 || !(l.MeanVariance >= 0 && isFinite(l.MeanVariance)) {
 			return fmt.Errorf("the covariance %v lacks a value", c)
 		}
 	}

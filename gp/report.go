@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/anamorph/anamorph/warp"
@@ -46,6 +45,11 @@ type Notice struct {
 // Converged reports whether every column's fit did.
 func (r Report) Converged() bool {
 	return !slices.ContainsFunc(r.Columns, func(c ColumnReport) bool { return !c.Converged })
+}
+
+func (r *Report) add(more Report) {
+	r.LogLikelihood += more.LogLikelihood
+	r.Columns, r.Notices = append(r.Columns, more.Columns...), append(r.Notices, more.Notices...)
 }
 
 func (r Report) clone() Report {
@@ -138,7 +142,7 @@ func (j *joint) conclude(r *Report, rows int) (columns []Latent) {
 	for _, text := range j.notices(rows) {
 		notice(text)
 	}
-	r.LogLikelihood += j.logDet
+	r.LogLikelihood += j.logDet + j.correction
 	for k, f := range j.fields {
 		column, logLikelihood := f.conclude()
 		column.Converged = column.Converged && j.settled
@@ -169,9 +173,9 @@ func (j *joint) notices(rows int) (texts []string) {
 	if text := j.layout.blindSpot(len(j.Coords)); text != "" && j.fields[0].cov.Structures[0].Range.IsFitted() {
 		texts = append(texts, text)
 	}
-	for k, column := range j.Values {
-		if least, share := spike(column); share > 0.1 && j.Len() > 10 && !j.warping.Shape().Affine {
-			text := fmt.Sprintf("%.0f%% of the values are tied at %g, which can make a warping's means far too low; validate it, and compare its bias with that of no warping", 100*share, least)
+	for k := range j.Values {
+		if least, share := j.Spike(k); share > 0 && !j.warping.Shape().Affine {
+			text := fmt.Sprintf("%.0f%% of the values are tied at %g, which can make a warping's means far too low; make them an interval, with spike in the covariance or as <%[2]g", 100*share, least)
 			if len(j.variables) > 1 {
 				text = fmt.Sprintf("variable %d: %s", k+1, text)
 			}
@@ -184,12 +188,6 @@ func (j *joint) notices(rows int) (texts []string) {
 		}
 	}
 	return texts
-}
-
-// spike returns the least value, and the share of the values that equal it.
-func spike(values []float64) (least, share float64) {
-	least = slices.Min(values)
-	return least, float64(floats.Count(func(v float64) bool { return v == least }, values)) / float64(len(values))
 }
 
 func (f *field) notices(r ColumnReport) (texts []string) {

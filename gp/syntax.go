@@ -12,7 +12,8 @@ import (
 // leadingPart matches a name, any arguments, and the plus before another part.
 var leadingPart = regexp.MustCompile(`^\s*(\w+)\s*(?:\(([^()]*)\))?\s*(\+|$)`)
 
-// ParseCovariance reads structures, noise, mean and local share, joined by plus signs:
+// ParseCovariance reads structures, noise, mean, local share, outliers and spike,
+// joined by plus signs:
 //
 //	spherical(sill=0.8, range=100, minor=20, azimuth=30) + noise(0.2) + mean(0)
 //
@@ -42,10 +43,14 @@ func (c *Covariance) parsePart(name, arguments string) error {
 		return c.Mean.parse(meanTerm, arguments)
 	case "local":
 		return c.Local.parse(localTerm, arguments)
+	case "outliers":
+		return c.Outliers.parse(outliersTerm, arguments)
+	case "spike":
+		return c.Spike.parse(spikeTerm, arguments)
 	}
 	s := Structure{Kind: Kind(slices.Index(kindNames, name))}
 	if !s.Kind.valid() {
-		return fmt.Errorf("%q is unknown; the parts are %s, noise, mean and local", name, strings.Join(kindNames, ", "))
+		return fmt.Errorf("%q is unknown; the parts are %s, noise, mean, local, outliers and spike", name, strings.Join(kindNames, ", "))
 	}
 	if strings.TrimSpace(arguments) != "" {
 		for argument := range strings.SplitSeq(arguments, ",") {
@@ -112,7 +117,7 @@ func (c Covariance) Text(digits int) string {
 		}
 		parts = append(parts, strings.TrimSuffix(s.Kind.String()+"("+strings.Join(arguments, ", ")+")", "()"))
 	}
-	for _, t := range []term{noiseTerm, meanTerm, localTerm} {
+	for _, t := range []term{noiseTerm, meanTerm, localTerm, outliersTerm, spikeTerm} {
 		if p := c.param(slot{term: t}); p.role != unstated {
 			parts = append(parts, t.String()+"("+p.text(digits)+")")
 		}
