@@ -2,7 +2,6 @@ package table
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 	"sync"
@@ -17,6 +16,12 @@ const taskRows = 2048
 type Batch struct {
 	// Columns holds the numbers, in the order of [Options.Columns]. NaN is a gap.
 	Columns [][]float64
+	// Censored marks the numbers that are detection limits: −1 if the value lies
+	// below, +1 if above. A column's entry is nil if it has none.
+	Censored [][]int8
+	// Text holds the trimmed cells of the columns that were asked for as text, with
+	// "" for a gap, and nil for the others. Where such a cell is no number, Columns has NaN.
+	Text [][]string
 
 	reader  *Reader
 	lines   []int
@@ -25,10 +30,11 @@ type Batch struct {
 	verbatim []bool
 }
 
-// A codeIn is a missing code in one of the columns that are read.
+// A codeIn is a missing code, or the side of a detection limit, in one of the columns that are read.
 type codeIn struct {
 	column int
 	code   string
+	side   int8
 }
 
 // Rows returns the number of rows.
@@ -37,10 +43,18 @@ func (b *Batch) Rows() int { return len(b.lines) }
 // Slice returns the rows from first up to end, of a batch that has its text.
 func (b *Batch) Slice(first, end int) *Batch {
 	part := &Batch{reader: b.reader, lines: b.lines[first:end], records: b.records[first:end], verbatim: b.verbatim[first:end]}
-	for _, column := range b.Columns {
-		part.Columns = append(part.Columns, column[first:end])
-	}
+	part.Columns, part.Censored, part.Text = sliceEach(b.Columns, first, end), sliceEach(b.Censored, first, end), sliceEach(b.Text, first, end)
 	return part
+}
+
+func sliceEach[T any](columns [][]T, first, end int) [][]T {
+	parts := make([][]T, len(columns))
+	for j, column := range columns {
+		if column != nil {
+			parts[j] = column[first:end]
+		}
+	}
+	return parts
 }
 
 // Fault places an error at a row of the batch and one of its Columns. Either
@@ -58,9 +72,23 @@ func (b *Batch) Fault(row, column int, err error) error {
 
 func (b *Batch) parse() error {
 	b.verbatim = make([]bool, b.Rows())
-	for range b.reader.decoders {
+	b.Censored, b.Text = make([][]int8, len(b.reader.decoders)), make([][]string, len(b.reader.decoders))
+	for j, d := range b.reader.decoders {
 		b.Columns = append(b.Columns, make([]float64, b.Rows()))
+		if d.Limits {
+			b.Censored[j] = make([]int8, b.Rows())
+		}
+		if d.Text {
+			b.Text[j] = make([]string, b.Rows())
+		}
 	}
+	defer func() {
+		for j, marks := range b.Censored {
+			if !slices.ContainsFunc(marks, func(side int8) bool { return side != 0 }) {
+				b.Censored[j] = nil
+			}
+		}
+	}()
 	var mu sync.Mutex
 	return par.Spans(b.Rows(), taskRows, func(_, lo, hi int) error {
 		coded := make(map[codeIn]int)
@@ -88,14 +116,22 @@ func (b *Batch) parseRows(lo, hi int, coded map[codeIn]int) (err error) {
 		}
 		for j := range r.decoders {
 			d := &r.decoders[j]
-			v, code := math.NaN(), ""
+			text := ""
 			if d.at < len(cells) {
-				if v, code, err = d.decode(cells[d.at]); err != nil {
-					return b.Fault(i, j, err)
-				}
+				text = content(cells[d.at])
 			}
-			if b.Columns[j][i] = v; code != "" {
-				coded[codeIn{j, code}]++
+			v, err := d.decode(text)
+			if err != nil {
+				return b.Fault(i, j, err)
+			}
+			if b.Columns[j][i] = v.number; v.code != "" || v.side != 0 {
+				coded[codeIn{j, v.code, v.side}]++
+			}
+			if v.side != 0 {
+				b.Censored[j][i] = v.side
+			}
+			if d.Text && v.code == "" {
+				b.Text[j][i] = text
 			}
 		}
 	}

@@ -19,12 +19,10 @@ func (b *Batch) Labels(name string) ([]int, error) {
 // label numbers the texts in the first rows of the table's column at.
 func (b *Batch) label(at, rows int) (labels []int, numbers map[string]int) {
 	labels, numbers = make([]int, rows), make(map[string]int)
-	var cells []string
+	var cells []cell
 	for i := range labels {
-		text := ""
-		if cells, _ = b.reader.sep.split(cells[:0], b.records[i]); at < len(cells) { // the reader has checked it
-			text = content(cells[at])
-		}
+		cells = b.cells(cells[:0], i)
+		text := strings.TrimSpace(cells[at].String())
 		if _, seen := numbers[text]; !seen {
 			numbers[text] = len(numbers)
 		}

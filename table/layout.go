@@ -16,6 +16,8 @@ const maxTitleLines = 100
 type layout struct {
 	sep   separator
 	names []string
+	// kinds holds each column's kind if the format states it, as Parquet does, and is nil otherwise.
+	kinds []kind
 	// header and body are the numbers of the header's record and of the one after it.
 	header, body int
 }
@@ -26,7 +28,9 @@ func findLayout(head, wanted []string) (layout, error) {
 	if strings.Contains(head[0], "\x00") || strings.HasPrefix(head[0], "PAR1") {
 		return layout{}, errors.New("this is not a text table; save it as CSV in UTF-8")
 	}
-	if l, ok := geoEAS(head); ok {
+	// A single column that starts with a whole number and a word looks like Geo-EAS.
+	single := layout{names: spaces.contents(head[0])}
+	if l, ok := geoEAS(head); ok && l.count(wanted) >= single.count(wanted) {
 		return l, nil
 	}
 	best, most := layout{}, -1

@@ -18,6 +18,8 @@ type Codes struct {
 	Missing []string `json:"missing,omitempty"`
 	// Negatives makes every negative number a gap.
 	Negatives bool `json:"negatives,omitempty"`
+	// NegativeLimits reads a negative number as below the limit of its absolute value.
+	NegativeLimits bool `json:"negative_limits,omitempty"`
 	// Literal turns the well-known numbers off, for a column that a program wrote.
 	Literal bool `json:"literal,omitempty"`
 }
@@ -30,6 +32,8 @@ var (
 	grouped = regexp.MustCompile(`^[+-]?[1-9]\d{0,2}[.,]\d{3}$`)
 	// thousands matches a number in groups of three digits.
 	thousands = regexp.MustCompile(`^[+-]?\d{1,3}([.,'’\pZ]\d{3})+([.,]\d*)?$`)
+	// undetected matches what laboratories write for a value beyond a limit that they do not state.
+	undetected = regexp.MustCompile(`(?i)^([<>≤≥]\D*|n\.?d\.?|b\.?d\.?(l\.?)?|b?lo[dqr]|tr(ace)?\.?|not detected)$`)
 
 	toGoSyntax = strings.NewReplacer("D", "e", "d", "e", "−", "-")
 )
@@ -64,6 +68,7 @@ func isNumber(text string) bool {
 // decimalMark returns the mark of the first cell that settles it, or 0.
 func decimalMark(cells []string) byte {
 	for _, text := range cells {
+		_, text = cutLimit(text)
 		if i := strings.IndexAny(text, ".,"); i >= 0 && isNumber(text) && !grouped.MatchString(text) {
 			return text[i]
 		}
@@ -73,7 +78,7 @@ func decimalMark(cells []string) byte {
 
 // A decoder turns the cells of one column into numbers.
 type decoder struct {
-	Codes
+	Column
 	// at is the column's place in a record.
 	at           int
 	decimalComma bool
@@ -81,9 +86,9 @@ type decoder struct {
 	numbers []float64
 }
 
-func newDecoder(codes Codes, at int) decoder {
-	d := decoder{Codes: codes, at: at}
-	for _, code := range codes.Missing {
+func newDecoder(c Column, at int) decoder {
+	d := decoder{Column: c, at: at}
+	for _, code := range c.Missing {
 		if v, ok := parseNumber(code, false); ok {
 			d.numbers = append(d.numbers, v)
 		}
@@ -91,27 +96,60 @@ func newDecoder(codes Codes, at int) decoder {
 	return d
 }
 
-// decode returns a cell's value, and the code if it holds one for a gap.
-func (d *decoder) decode(cell string) (v float64, code string, err error) {
-	text := content(cell)
-	if text == "" {
-		return math.NaN(), "", nil
+// A value is what a cell means.
+type value struct {
+	number float64
+	// code is the missing code, if the cell holds one.
+	code string
+	// side is as in [Batch.Censored].
+	side int8
+}
+
+// decode reads a cell's trimmed text.
+func (d *decoder) decode(text string) (value, error) {
+	if v, ok := parseNumber(text, d.decimalComma); ok {
+		return d.judge(v)
 	}
-	v, ok := parseNumber(text, d.decimalComma)
-	if !ok {
-		if code = d.word(text); code == "" {
-			err = d.explain(text)
-		}
-		return math.NaN(), code, err
+	if code := d.word(text); code != "" || text == "" || d.Text {
+		return value{number: math.NaN(), code: code}, nil
 	}
+	side, limit := cutLimit(text)
+	v, ok := parseNumber(limit, d.decimalComma)
+	switch {
+	case !ok:
+		return value{}, d.explain(text)
+	case !d.Limits:
+		return value{}, fmt.Errorf("%.40q %w", text, errLimit)
+	}
+	return value{number: v, side: side}, nil
+}
+
+var errLimit = errors.New("is a detection limit, which this column cannot hold here; replace it with a number")
+
+// judge tells a number from a code.
+func (d *decoder) judge(v float64) (value, error) {
 	wellKnown := v <= -999 && slices.Contains(missingNumbers, v) || math.Abs(v) >= 1e21
 	switch {
 	case wellKnown && !d.Literal, slices.Contains(d.numbers, v):
-		return math.NaN(), strconv.FormatFloat(v, 'g', -1, 64), nil
+		return value{number: math.NaN(), code: strconv.FormatFloat(v, 'g', -1, 64)}, nil
 	case v < 0 && d.Negatives:
-		return math.NaN(), "negative", nil
+		return value{number: math.NaN(), code: "negative"}, nil
+	case v < 0 && d.NegativeLimits && !d.Limits:
+		return value{}, fmt.Errorf("%v %w", v, errLimit)
+	case v < 0 && d.NegativeLimits:
+		return value{number: -v, side: -1}, nil
 	}
-	return v, "", nil
+	return value{number: v}, nil
+}
+
+// cutLimit splits text such as "< 0.01" into its side and its limit. Other text has side 0.
+func cutLimit(text string) (side int8, limit string) {
+	for i, sign := range [...]string{"<=", ">=", "<", ">", "≤", "≥"} {
+		if limit, ok := strings.CutPrefix(text, sign); ok {
+			return int8(2*(i%2) - 1), strings.TrimSpace(limit)
+		}
+	}
+	return 0, text
 }
 
 // word returns the missing code that text spells, or "".
@@ -128,14 +166,15 @@ func (d *decoder) word(text string) string {
 
 // explain says why text is no value, and what to do.
 func (d *decoder) explain(text string) error {
+	_, number := cutLimit(text)
 	switch {
-	case strings.IndexAny(text, "<>≤≥") == 0:
-		return fmt.Errorf("%.40q is a detection limit, and limits cannot be modelled; replace it with a number", text)
-	case isNumber(text) && d.decimalComma:
+	case undetected.MatchString(text):
+		return fmt.Errorf("%.40q gives no detection limit; write the limit, as in <0.01, or pass --missing %.40q to leave such values out", text, text)
+	case isNumber(number) && d.decimalComma:
 		return fmt.Errorf("%.40q has a point, but the table has decimal commas; save it with one decimal mark and no thousands separators", text)
-	case isNumber(text):
+	case isNumber(number):
 		return fmt.Errorf("the comma in %.40q could mark decimals or thousands; pass --decimal-comma, or save the table without thousands separators", text)
-	case thousands.MatchString(text):
+	case thousands.MatchString(number):
 		return fmt.Errorf("%.40q has thousands separators; save the table without them", text)
 	}
 	return fmt.Errorf("%.40q is not a number; correct it or, if it means that there is no value, name it with --missing", text)
@@ -170,5 +209,5 @@ func CheckNegatives(column []float64) error {
 		return nil
 	}
 	return errors.New("the column is positive but for " + strings.Trim(fmt.Sprint(distinct), "[]") +
-		", which may stand for gaps or detection limits; pass --negatives missing or --negatives real, or replace limits with numbers")
+		", which may stand for gaps or detection limits; pass --negatives limits, --negatives missing or --negatives real")
 }

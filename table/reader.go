@@ -25,11 +25,15 @@ const (
 	headRows = 2000
 )
 
-// A Column asks for one column of numbers.
+// A Column asks for one column.
 type Column struct {
 	// Name matches whatever its padding and, unless another matches exactly, its letter case.
 	Name string
 	Codes
+	// Limits lets cells be detection limits, such as <0.01 or >10. See [Batch.Censored].
+	Limits bool
+	// Text lets cells be any text. See [Batch.Text].
+	Text bool
 }
 
 // Options says what to read.
@@ -151,7 +155,7 @@ func (r *Reader) readHeader(columns []Column) (err error) {
 		if err != nil {
 			return err
 		}
-		r.decoders = append(r.decoders, newDecoder(c.Codes, at))
+		r.decoders = append(r.decoders, newDecoder(c, at))
 	}
 	if r.header > 0 {
 		r.skipped = append(r.skipped, fmt.Sprintf("skipped what is above the header on line %d", r.headLines[r.header]))
@@ -273,10 +277,13 @@ func (r *Reader) All(ctx context.Context) (*Batch, error) { return r.gather(ctx,
 func (r *Reader) Numbers(ctx context.Context) (*Batch, error) { return r.gather(ctx, false) }
 
 func (r *Reader) gather(ctx context.Context, withText bool) (*Batch, error) {
-	all := &Batch{reader: r, Columns: make([][]float64, len(r.decoders))}
+	width := len(r.decoders)
+	all := &Batch{reader: r, Columns: make([][]float64, width), Censored: make([][]int8, width), Text: make([][]string, width)}
 	err := r.Each(ctx, func(b *Batch) error {
 		for j, column := range b.Columns {
 			all.Columns[j] = append(all.Columns[j], column...)
+			all.Censored[j] = joinMarks(all.Censored[j], all.Rows(), b.Censored[j], b.Rows())
+			all.Text[j] = append(all.Text[j], b.Text[j]...)
 		}
 		all.lines = append(all.lines, b.lines...)
 		if withText {
@@ -290,18 +297,40 @@ func (r *Reader) gather(ctx context.Context, withText bool) (*Batch, error) {
 	return all, err
 }
 
-// Notices says what has been skipped so far, and which codes were read as gaps.
+// joinMarks appends the marks of more rows to those of some. Nil stands for zeros.
+func joinMarks(marks []int8, rows int, more []int8, moreRows int) []int8 {
+	switch {
+	case marks == nil && more == nil:
+		return nil
+	case marks == nil:
+		marks = make([]int8, rows)
+	case more == nil:
+		more = make([]int8, moreRows)
+	}
+	return append(marks, more...)
+}
+
+// Number reads text as a number with the table's decimal mark.
+func (r *Reader) Number(text string) (float64, bool) { return parseNumber(text, r.decimalComma) }
+
+// Notices says what has been skipped so far, which codes were read as gaps, and
+// how many cells were detection limits.
 func (r *Reader) Notices() []string {
 	notices := slices.Clone(r.skipped)
 	for j, d := range r.decoders {
-		var counts []string
+		var counts, limits []string
 		for key, count := range r.coded {
-			if key.column == j {
+			if key.column == j && key.side != 0 {
+				limits = append(limits, fmt.Sprintf("%d %s", count, map[int8]string{-1: "below", 1: "above"}[key.side]))
+			} else if key.column == j {
 				counts = append(counts, fmt.Sprintf("%s (%d)", key.code, count))
 			}
 		}
 		if slices.Sort(counts); counts != nil {
 			notices = append(notices, fmt.Sprintf("in %s, read as gaps: %s", r.names[d.at], strings.Join(counts, ", ")))
+		}
+		if slices.Sort(limits); limits != nil {
+			notices = append(notices, fmt.Sprintf("in %s, read as detection limits: %s", r.names[d.at], strings.Join(limits, ", ")))
 		}
 	}
 	return notices
