@@ -49,7 +49,7 @@ func (f blockFlags) discretize(m *model) (gp.Block, error) {
 
 // tonnageFlags ask for a grade-tonnage table.
 type tonnageFlags struct {
-	Tonnage string     `group:"Grade and tonnage" placeholder:"FILE" help:"Table for the tonnage, mean grade and metal above each cut-off, or - for standard output."`
+	Tonnage string     `json:"-" group:"Grade and tonnage" placeholder:"FILE" help:"Table for the tonnage, mean grade and metal above each cut-off, or - for standard output."`
 	Cutoffs numberList `group:"Grade and tonnage" placeholder:"C,..." help:"The cut-offs, in the data's units."`
 	Density float64    `group:"Grade and tonnage" placeholder:"D" help:"Tonnes in a unit of volume or, in 2D, of area."`
 	Mask    string     `group:"Grade and tonnage" placeholder:"COL" help:"Column of --at with the share of each block that counts, from 0 to 1."`

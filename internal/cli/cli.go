@@ -26,6 +26,7 @@ type commands struct {
 	Fit       fitCommand       `cmd:"" help:"Train a warping, alone or with a spatial model, and save it."`
 	Predict   predictCommand   `cmd:"" help:"Predict at places or on a grid, in the data's units."`
 	Simulate  simulateCommand  `cmd:"" help:"Draw conditional realizations, and tabulate grade and tonnage."`
+	Merge     mergeCommand     `cmd:"" help:"Join the parts that predict or simulate wrote with --shard."`
 	Validate  validateCommand  `cmd:"" help:"Score a spatial model on values that it has not seen."`
 	Forward   forwardCommand   `cmd:"" help:"Take a table to the latent Gaussian scale."`
 	Backward  backwardCommand  `cmd:"" help:"Take latent values back to the data's units."`
@@ -45,26 +46,31 @@ Examples:
 	anamorph backward model.json latent.csv -o back.csv`
 
 // Main runs the command line in os.Args, and returns the exit code.
-func Main() int {
+func Main() int { return Run("anamorph", description, new(commands)) }
+
+// Run is [Main] for a program with any commands, declared as kong reads them.
+func Run(name, description string, grammar any) int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once
 
-	parser := kong.Must(new(commands),
-		kong.Name("anamorph"),
-		kong.Description(description),
-		kong.Vars{"version": "anamorph " + version()},
-		kong.ConfigureHelp(kong.HelpOptions{Compact: true, WrapUpperBound: 100}),
-		kong.WithHyphenPrefixedParameters(true),
-		kong.BindTo(ctx, (*context.Context)(nil)),
-	)
+	parser := newParser(name, grammar, kong.Description(description), kong.BindTo(ctx, (*context.Context)(nil)))
 	command, err := parser.Parse(os.Args[1:])
 	if err != nil {
 		err = usageError{err}
 	} else {
 		err = command.Run()
 	}
-	return exitCode(ctx, err)
+	return exitCode(ctx, name, err)
+}
+
+func newParser(name string, grammar any, options ...kong.Option) *kong.Kong {
+	return kong.Must(grammar, append(options,
+		kong.Name(name),
+		kong.Vars{"version": name + " " + version()},
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true, WrapUpperBound: 100}),
+		kong.WithHyphenPrefixedParameters(true),
+	)...)
 }
 
 // unlessInterrupted returns what work does or, at once, the context's error. The
@@ -86,7 +92,7 @@ func unlessInterrupted[T any](ctx context.Context, work func() (T, error)) (none
 }
 
 // exitCode reports how a command ended.
-func exitCode(ctx context.Context, err error) int {
+func exitCode(ctx context.Context, name string, err error) int {
 	switch {
 	case err == nil:
 		return 0
@@ -95,8 +101,8 @@ func exitCode(ctx context.Context, err error) int {
 		return exitInterrupted
 	}
 	fmt.Fprintln(os.Stderr, "anamorph:", err)
-	if errors.As(err, new(usageError)) {
-		fmt.Fprintln(os.Stderr, `Run "anamorph --help" or "anamorph COMMAND --help" for usage and examples.`)
+	if IsUsage(err) {
+		fmt.Fprintf(os.Stderr, "Run \"%s --help\" or \"%[1]s COMMAND --help\" for usage and examples.\n", name)
 		return exitBadUsage
 	}
 	return exitBadInput
@@ -106,6 +112,12 @@ func exitCode(ctx context.Context, err error) int {
 type usageError struct{ error }
 
 func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+// Usage marks an error as a fault in the command line.
+func Usage(err error) error { return usageError{err} }
+
+// IsUsage reports whether an error is a fault in the command line.
+func IsUsage(err error) bool { return errors.As(err, new(usageError)) }
 
 func version() string {
 	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {

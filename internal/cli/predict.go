@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/alecthomas/kong"
+
 	"github.com/anamorph/anamorph/gp"
 	"github.com/anamorph/anamorph/internal/grid"
 	"github.com/anamorph/anamorph/table"
@@ -16,8 +18,8 @@ import (
 
 // targetFlags name a spatial model, and where to apply it.
 type targetFlags struct {
-	Model  string   `arg:"" help:"Model file that fit --coords or map wrote."`
-	At     string   `xor:"targets" required:"" placeholder:"FILE" help:"Table of places, or - for standard input."`
+	Model  string   `json:"-" arg:"" help:"Model file that fit --coords or map wrote."`
+	At     string   `json:"-" xor:"targets" required:"" placeholder:"FILE" help:"Table of places, or - for standard input."`
 	Grid   string   `xor:"targets" required:"" placeholder:"SPEC" help:"Cell centres, as first:last:step for each axis."`
 	Coords []string `placeholder:"X,Y[,Z]" help:"The targets' columns of coordinates, if they differ from the samples'."`
 }
@@ -42,9 +44,10 @@ func (f targetFlags) load() (*model, error) {
 
 type predictCommand struct {
 	targetFlags
-	Output string `short:"o" required:"" placeholder:"FILE" help:"Table (.csv, .dat, .xlsx or .parquet) or grid (.tif or .vti) to write, or - for CSV on standard output."`
+	Output string `json:"-" short:"o" required:"" placeholder:"FILE" help:"Table (.csv, .dat, .xlsx or .parquet) or grid (.tif or .vti) to write, or - for CSV on standard output."`
 	queryFlags
 	crsFlags
+	shardFlags
 	tableFlags
 }
 
@@ -60,54 +63,86 @@ Examples:
 	anamorph predict model.json --grid 5.5:255.5:10,5.5:295.5:10 --block 10,10 -o blocks.csv`
 }
 
-func (c *predictCommand) Run(ctx context.Context) error {
-	if err := c.check(); err != nil {
-		return err
+func (c *predictCommand) Run(ctx context.Context, line *kong.Context) error {
+	return runJob(ctx, c, line)
+}
+
+// prepare returns the model, and the grid unless the targets are a table.
+func (c *predictCommand) prepare(ctx context.Context) (m *model, g grid.Grid, err error) {
+	if m, err = c.load(); err != nil {
+		return nil, nil, err
 	}
-	m, err := c.load()
+	if _, err := c.discretize(m); err != nil || c.At != "" {
+		return m, nil, err
+	}
+	if g, err = parseGrid(c.Grid, m.Spatial.Coords); err != nil {
+		return nil, nil, err
+	}
+	return m, g, c.checkCorners(ctx, m, g)
+}
+
+func (c *predictCommand) write(ctx context.Context, from source) error {
+	m, g, err := c.prepare(ctx)
 	if err != nil {
-		return err
-	}
-	if _, err := c.discretize(m); err != nil {
 		return err
 	}
 	if c.At != "" {
-		return c.predictAt(ctx, m)
-	}
-	g, err := parseGrid(c.Grid, m.Spatial.Coords)
-	if err != nil {
-		return err
+		return c.writeTable(ctx, m, from)
 	}
 	out, err := table.NewDestination(c.Output, c.onGrid(m, g, c.names(m)), c.Model)
 	if err != nil {
 		return err
 	}
-	if err := c.checkCorners(ctx, m, g); err != nil {
-		return err
+	err = out.Write(ctx, func(w *table.Writer) error {
+		if from != nil {
+			return copyRows(ctx, w, from, len(c.names(m)), g.Len())
+		}
+		return c.predictGrid(ctx, m, g, w)
+	})
+	if err == nil {
+		notify(out.Notices()...)
 	}
-	if err := out.Write(ctx, func(w *table.Writer) error { return c.predictGrid(ctx, m, g, w) }); err != nil {
-		return err
-	}
-	notify(out.Notices()...)
-	return nil
+	return err
 }
 
-func (c *predictCommand) predictAt(ctx context.Context, m *model) error {
-	r, err := c.open(ctx, c.At, columns(m.Spatial.Coords, table.Codes{}))
+// openTargets and predictBatch are all that the single run, a shard and a merge know of --at.
+func (c *predictCommand) openTargets(ctx context.Context, m *model) (*table.Reader, error) {
+	return c.open(ctx, c.At, columns(m.Spatial.Coords, table.Codes{}))
+}
+
+func (c *predictCommand) predictBatch(ctx context.Context, m *model, b *table.Batch) ([][]float64, error) {
+	added, err := c.predict(ctx, m, b.Columns)
+	return added, locatePlace(b, err)
+}
+
+func (c *predictCommand) writeTable(ctx context.Context, m *model, from source) error {
+	r, err := c.openTargets(ctx, m)
 	if err != nil {
 		return err
 	}
 	defer r.Close()
-	out, err := table.NewDestination(c.Output, table.Contents{Input: r, Names: c.names(m)}, c.Model, c.At)
+	names := c.names(m)
+	out, err := table.NewDestination(c.Output, table.Contents{Input: r, Names: names}, c.Model, c.At)
 	if err != nil {
 		return err
 	}
 	gaps := 0
 	_, stop := startProgress("Predicting")
-	err = out.Append(ctx, func(b *table.Batch) ([][]float64, error) {
-		gaps += countGaps(b.Columns...)
-		added, err := c.predict(ctx, m, b.Columns)
-		return added, locatePlace(b, err)
+	err = out.Write(ctx, func(w *table.Writer) error {
+		return finish(from, r.Each(ctx, func(b *table.Batch) (err error) {
+			gaps += countGaps(b.Columns...)
+			var added [][]float64
+			if from == nil {
+				added, err = c.predictBatch(ctx, m, b)
+			} else {
+				added = newColumns(len(names), b.Rows())
+				err = from.Read(added)
+			}
+			if err != nil {
+				return err
+			}
+			return w.Write(b, added)
+		}))
 	})
 	if stop(); err != nil {
 		return err
@@ -207,21 +242,33 @@ func (f queryFlags) checkCorners(ctx context.Context, m *model, g grid.Grid) err
 	return err
 }
 
-// predictGrid streams a grid to the writer, in pieces of bounded size.
+// predictGrid streams a grid to the writer.
 func (f queryFlags) predictGrid(ctx context.Context, m *model, g grid.Grid, w *table.Writer) error {
-	const pieceValues = 1 << 20
-	piece := max(1024, pieceValues/(len(g)+len(f.names(m))))
-	update, stop := startProgress("Predicting")
-	defer stop()
-	for first := 0; first < g.Len(); first += piece {
-		update(first, g.Len())
-		added, err := f.predict(ctx, m, g.Nodes(first, min(first+piece, g.Len())))
+	return f.predictNodes(ctx, m, g, 0, g.Len(), func(added [][]float64) error { return w.Write(nil, added) })
+}
+
+// predictNodes hands add the results at the nodes from first up to end.
+func (f queryFlags) predictNodes(ctx context.Context, m *model, g grid.Grid, first, end int, add func([][]float64) error) error {
+	return inPieces(ctx, "Predicting", end-first, len(g)+len(f.names(m)), func(lo, hi int) error {
+		added, err := f.predict(ctx, m, g.Nodes(first+lo, first+hi))
 		if err != nil {
 			return err
 		}
-		if err := w.Write(nil, added); err != nil {
-			return err
+		return add(added)
+	})
+}
+
+// inPieces visits so many rows of a width in pieces of bounded size, and shows its progress.
+func inPieces(ctx context.Context, label string, rows, width int, visit func(lo, hi int) error) (err error) {
+	const pieceValues = 1 << 20
+	piece := max(1024, pieceValues/width)
+	update, stop := startProgress(label)
+	defer stop()
+	for lo := 0; lo < rows && err == nil; lo += piece {
+		update(lo, rows)
+		if err = ctx.Err(); err == nil {
+			err = visit(lo, min(lo+piece, rows))
 		}
 	}
-	return nil
+	return err
 }

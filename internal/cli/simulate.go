@@ -7,6 +7,8 @@ import (
 	"runtime/debug"
 	"slices"
 
+	"github.com/alecthomas/kong"
+
 	"github.com/anamorph/anamorph/gp"
 	"github.com/anamorph/anamorph/internal/grid"
 	"github.com/anamorph/anamorph/table"
@@ -14,7 +16,7 @@ import (
 
 type simulateCommand struct {
 	targetFlags
-	Output      string `short:"o" placeholder:"FILE" help:"Table (.csv, .dat, .xlsx or .parquet) or grid (.tif or .vti) to write, or - for CSV on standard output. It may be left out with --tonnage."`
+	Output      string `json:"-" short:"o" placeholder:"FILE" help:"Table (.csv, .dat, .xlsx or .parquet) or grid (.tif or .vti) to write, or - for CSV on standard output. It may be left out with --tonnage."`
 	Count       int    `short:"n" required:"" placeholder:"COUNT" help:"Number of realizations, at most 10,000."`
 	Seed        uint64 `default:"1" placeholder:"N" help:"Seed of the random numbers. The default is 1."`
 	Ground      bool   `help:"Simulate the ground, without the noise of a measurement."`
@@ -22,6 +24,7 @@ type simulateCommand struct {
 	blockFlags
 	tonnageFlags
 	crsFlags
+	shardFlags
 	tableFlags
 }
 
@@ -54,25 +57,38 @@ func (c *simulateCommand) check() error {
 	return c.checkTonnage()
 }
 
+// realizations are drawn by a [gp.Simulation], or read from parts.
+type realizations interface {
+	Each(ctx context.Context, first, count int, visit func(k int, values [][]float64) error) error
+}
+
 // A run is the work of one simulate command.
 type run struct {
 	*simulateCommand
 	model      *model
 	targets    *targets
-	simulation *gp.Simulation
+	box        gp.Block
+	simulation realizations
 	curves     []*gp.GradeTonnage // by variable, with --tonnage
 	// out and tonnageOut are nil without -o and --tonnage.
 	out, tonnageOut *table.Destination
 }
 
-func (c *simulateCommand) Run(ctx context.Context) (err error) {
-	// Memory is a few large arrays that stay, which the default would let the garbage double.
-	debug.SetGCPercent(10)
-	if err := c.check(); err != nil {
+func (c *simulateCommand) Run(ctx context.Context, line *kong.Context) error {
+	return runJob(ctx, c, line)
+}
+
+func (c *simulateCommand) write(ctx context.Context, from source) error {
+	r, err := c.prepare(ctx)
+	if err != nil {
 		return err
 	}
-	r := run{simulateCommand: c}
-	if err := r.prepare(ctx); err != nil {
+	if err := r.checkOutputs(); err != nil {
+		return err
+	}
+	if from != nil {
+		r.simulation = storedRealizations{from, len(r.model.Vars), len(r.targets.coords[0])}
+	} else if err := r.factor(ctx); err != nil {
 		return err
 	}
 	var files table.Drafts
@@ -80,7 +96,7 @@ func (c *simulateCommand) Run(ctx context.Context) (err error) {
 	if r.out == nil {
 		err = r.draw(ctx, func(int, [][]float64) error { return nil })
 	} else {
-		err = files.AddTable(ctx, func(w *table.Writer) error { return r.write(ctx, w) }, r.out)
+		err = files.AddTable(ctx, func(w *table.Writer) error { return r.writeRows(ctx, w) }, r.out)
 		notify(r.out.Notices()...)
 	}
 	if err == nil && r.tonnageOut != nil {
@@ -114,31 +130,32 @@ func (r *run) checkOutputs() (err error) {
 	return err
 }
 
-func (r *run) prepare(ctx context.Context) (err error) {
+func (c *simulateCommand) prepare(ctx context.Context) (r *run, err error) {
+	// Memory is a few large arrays that stay, which the default would let the garbage double.
+	debug.SetGCPercent(10)
+	r = &run{simulateCommand: c}
 	if r.model, err = r.load(); err != nil {
-		return err
+		return nil, err
 	}
-	block, err := r.discretize(r.model)
-	if err != nil {
-		return err
+	if r.box, err = r.discretize(r.model); err != nil {
+		return nil, err
 	}
-	if r.targets, err = r.readTargets(ctx, block); err != nil {
-		return err
-	}
-	if err := r.checkOutputs(); err != nil {
-		return err
+	if r.targets, err = r.readTargets(ctx, r.box); err != nil {
+		return nil, err
 	}
 	if r.Tonnage != "" {
-		if r.curves, err = r.newCurves(len(r.model.Vars), r.targets, block); err != nil {
-			return err
-		}
+		r.curves, err = r.newCurves(len(r.model.Vars), r.targets, r.box)
 	}
+	return r, err
+}
+
+func (r *run) factor(ctx context.Context) (err error) {
 	_, stop := startProgress("Factoring")
 	defer stop()
 	// Ordering millions of points takes seconds, and cannot be stopped midway.
 	r.simulation, err = unlessInterrupted(ctx, func() (*gp.Simulation, error) {
 		return r.model.Spatial.process.Simulate(ctx, r.targets.coords,
-			gp.SimulationOptions{Seed: r.Seed, Ground: r.Ground, Block: block, Extrapolate: r.Extrapolate})
+			gp.SimulationOptions{Seed: r.Seed, Ground: r.Ground, Block: r.box, Extrapolate: r.Extrapolate})
 	})
 	return r.targets.locate(adviseExtrapolating(err))
 }
@@ -205,8 +222,8 @@ func (r *run) draw(ctx context.Context, keep func(k int, values [][]float64) err
 	})
 }
 
-// write draws the realizations, which come as columns, and writes them as rows.
-func (r *run) write(ctx context.Context, w *table.Writer) error {
+// writeRows draws the realizations, which come as columns, and writes them as rows.
+func (r *run) writeRows(ctx context.Context, w *table.Writer) error {
 	t := r.targets
 	s, err := newSpool(r.Output, len(r.model.Vars)*r.Count, len(t.coords[0]))
 	if err != nil {

@@ -3,10 +3,13 @@ package cli
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"fmt"
 	"os"
 	"path/filepath"
 	"unsafe"
+
+	"github.com/anamorph/anamorph/internal/disk"
 )
 
 // A spool takes a table column by column and gives it back row by row, through
@@ -20,20 +23,20 @@ type spool struct {
 // more than that anyway, or else in the system's temporary folder.
 func newSpool(output string, columns, rows int) (*spool, error) {
 	folder := filepath.Dir(output)
-	if old, err := os.Stat(output); output == "-" || err == nil && !old.Mode().IsRegular() {
+	if old, err := disk.Stat(output); output == "-" || err == nil && !old.Mode().IsRegular() {
 		folder = os.TempDir()
 	}
-	file, err := os.CreateTemp(folder, ".anamorph-")
+	file, err := disk.OpenFile(filepath.Join(folder, ".anamorph-"+rand.Text()), os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {
 		return nil, fmt.Errorf("cannot store the realizations: %w", err)
 	}
-	_ = os.Remove(file.Name()) // Where an open file can be removed, not even a crash leaves it behind.
+	_ = disk.Remove(file.Name()) // Where an open file can be removed, not even a crash leaves it behind.
 	return &spool{file, columns, rows}, nil
 }
 
 func (s *spool) close() {
 	_ = s.file.Close()
-	_ = os.Remove(s.file.Name())
+	_ = disk.Remove(s.file.Name())
 }
 
 func (s *spool) offset(column, row int) int64 { return 8 * (int64(column)*int64(s.rows) + int64(row)) }

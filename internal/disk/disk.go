@@ -3,8 +3,10 @@
 package disk
 
 import (
+	"errors"
 	"io/fs"
 	"os"
+	"syscall"
 )
 
 // The functions of package os, until [Confine] is called.
@@ -28,11 +30,17 @@ func Confine() error {
 	}
 	OpenFile = func(path string, flags int, mode fs.FileMode) (*os.File, error) {
 		file, err := root.OpenFile(path, flags, mode)
-		if e, ok := err.(*fs.PathError); ok { //nolint:errorlint // os returns it bare
+		if e, ok := errors.AsType[*fs.PathError](err); ok {
 			e.Op = "open" // as os.OpenFile has it, so that messages are the same
 		}
 		return file, err
 	}
 	Stat, Rename, Remove, MkdirAll = root.Stat, root.Rename, root.Remove, root.MkdirAll
 	return nil
+}
+
+// Outside reports whether [Confine] refuses a path.
+func Outside(path string) bool {
+	_, err := Stat(path)
+	return err != nil && !errors.As(err, new(syscall.Errno)) // Package os does not export this error.
 }

@@ -67,8 +67,8 @@ func (j Job) Digest() string {
 	return fmt.Sprintf("%x", sum.Sum(nil))
 }
 
-// difference says how j departs from another job.
-func (j Job) difference(other Job) string {
+// Difference says how j departs from another job.
+func (j Job) Difference(other Job) string {
 	switch {
 	case j.Command != other.Command:
 		return fmt.Sprintf("it is from %s, not %s", j.Command, other.Command)
@@ -100,6 +100,7 @@ func OtherArithmetic(got, want string) string {
 type Header struct {
 	Job   Job   `json:"job"`
 	Shard Shard `json:"shard"`
-	// Paths lists the names by which each of the job's inputs may be found again.
-	Paths map[string][]string `json:"paths"`
+	// Args is the shard's command line, and Folder is where it ran.
+	Args   []string `json:"args"`
+	Folder string   `json:"folder"`
 }

@@ -74,7 +74,7 @@ func (s *Set) foreign(path string) error {
 	}
 	reason := fmt.Sprintf("it is one of %d shards, not %d", h.Shard.Count, s.Shard.Count)
 	if h.Job.Digest() != s.digest {
-		reason = h.Job.difference(s.Job)
+		reason = h.Job.Difference(s.Job)
 	}
 	return fmt.Errorf("%s does not belong with %s: %s", path, s.Path, reason)
 }
