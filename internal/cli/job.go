@@ -68,11 +68,19 @@ func ParseJob(args []string) (*Job, error) {
 		return nil, usagef("give the job without --shard")
 	}
 	for _, path := range j.paths() {
-		if path == "-" || !filepath.IsLocal(path) || disk.Outside(path) {
-			return nil, usagef("%s is not a file within the workers' folder; give a path that starts there, and does not leave it", path)
+		if err := CheckWithin(path); err != nil {
+			return nil, err
 		}
 	}
 	return j, nil
+}
+
+// CheckWithin gives a clear message for a path that [disk.Confine] would refuse.
+func CheckWithin(path string) error {
+	if path == "-" || !filepath.IsLocal(path) || disk.Outside(path) {
+		return usagef("%s is not a file within the workers' folder; give a path that starts there, and does not leave it", path)
+	}
+	return nil
 }
 
 func (j *Job) paths() (paths []string) {
