@@ -10,6 +10,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/anamorph/anamorph/internal/disk"
 )
 
 // Drafts are files that get their names together, once all are whole and on
@@ -40,13 +42,13 @@ func (d *Drafts) create(o *Output) (_ *draft, err error) {
 		f.file = os.Stdout
 		return f, nil
 	case o.isStream():
-		f.file, err = os.OpenFile(o.path, os.O_WRONLY, 0)
+		f.file, err = disk.OpenFile(o.path, os.O_WRONLY, 0)
 	default:
 		mode := fs.FileMode(0o666)
 		if o.old != nil {
 			mode = o.old.Mode().Perm()
 		}
-		f.file, err = os.OpenFile(filepath.Join(filepath.Dir(o.path), ".anamorph-"+rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+		f.file, err = disk.OpenFile(filepath.Join(filepath.Dir(o.path), ".anamorph-"+rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	}
 	if err != nil {
 		return nil, f.fault(err)
@@ -73,7 +75,7 @@ func (d *Drafts) Commit(ctx context.Context) error {
 		if f.isStream() {
 			continue
 		}
-		if err := os.Rename(f.file.Name(), f.path); err != nil {
+		if err := disk.Rename(f.file.Name(), f.path); err != nil {
 			return f.fault(errors.Unwrap(err))
 		}
 	}
@@ -86,7 +88,7 @@ func (d *Drafts) Discard() {
 	for _, f := range d.files {
 		_ = f.file.Close() // an earlier error is the one to report
 		if !f.isStream() {
-			_ = os.Remove(f.file.Name())
+			_ = disk.Remove(f.file.Name())
 		}
 	}
 	d.files = nil

@@ -7,6 +7,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/anamorph/anamorph/internal/disk"
 )
 
 // An Output is the destination of a result, of any format.
@@ -26,10 +28,10 @@ func NewOutput(path string, inputs ...string) (*Output, error) {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
 	}
-	if folder, err := os.Stat(filepath.Dir(path)); err != nil || !folder.IsDir() {
+	if folder, err := disk.Stat(filepath.Dir(path)); err != nil || !folder.IsDir() {
 		return nil, fmt.Errorf("cannot write %s: there is no folder %s", path, filepath.Dir(path))
 	}
-	old, _ := os.Stat(path)
+	old, _ := disk.Stat(path)
 	if old != nil && old.IsDir() {
 		return nil, fmt.Errorf("cannot write %s: it is a folder; name a file", path)
 	}
@@ -41,7 +43,7 @@ func checkNotInput(name string, output fs.FileInfo, inputs []string) error {
 		return nil
 	}
 	for _, path := range inputs {
-		input, err := os.Stat(path)
+		input, err := disk.Stat(path)
 		if path == "-" {
 			input, err = os.Stdin.Stat()
 		}

@@ -13,6 +13,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/anamorph/anamorph/internal/disk"
 )
 
 const (
@@ -83,7 +85,7 @@ func Open(ctx context.Context, path string, options Options) (*Reader, error) {
 
 func openSource(ctx context.Context, path string) (source io.ReadCloser, name string, err error) {
 	if path != "-" {
-		source, err = os.Open(path)
+		source, err = disk.Open(path)
 		return source, path, err
 	}
 	out, in := io.Pipe()

@@ -8,8 +8,8 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io"
-	"os"
 
+	"github.com/anamorph/anamorph/internal/disk"
 	"github.com/anamorph/anamorph/table"
 	"github.com/anamorph/anamorph/warp"
 )
@@ -103,7 +103,7 @@ func loadModel(path string) (*model, error) {
 // readModelText stops at a file's start if it is no JSON object, since a table
 // given by mistake may be huge.
 func readModelText(path string) ([]byte, error) {
-	file, err := os.Open(path)
+	file, err := disk.Open(path)
 	if err != nil {
 		return nil, err
 	}
