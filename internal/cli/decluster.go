@@ -1,14 +1,19 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
 	"slices"
 	"strings"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/anamorph/anamorph/decluster"
+	"github.com/anamorph/anamorph/gp"
 	"github.com/anamorph/anamorph/internal/grid"
+	"github.com/anamorph/anamorph/internal/sphere"
 	"github.com/anamorph/anamorph/table"
 	"github.com/anamorph/anamorph/warp"
 )
@@ -21,6 +26,7 @@ type declusterCommand struct {
 	LeastMean string    `xor:"cell" placeholder:"FIRST:LAST:STEP" help:"Try these cell sizes, and take the one with the least mean, as GSLIB does."`
 	Origins   int       `placeholder:"N" help:"Number of grid origins to average over, 16 by default."`
 	Output    string    `short:"o" required:"" placeholder:"FILE" help:"Table to write (.csv, .dat, .xlsx or .parquet), or - for CSV on standard output."`
+	sphereFlags
 	sampleFlags
 
 	// sizes are those of --least-mean, and means is what each gave.
@@ -52,7 +58,7 @@ func (c *declusterCommand) checkFlags() error {
 	if err := c.parseSizes(); err != nil {
 		return err
 	}
-	if err := checkNames("--coords", c.Coords); err != nil {
+	if err := cmp.Or(checkNames("--coords", c.Coords), c.settle(c.Coords)); err != nil {
 		return err
 	}
 	return checkNames("--vars", c.Vars)
@@ -114,6 +120,15 @@ func (c *declusterCommand) weigh(ctx context.Context, b *table.Batch) (weights [
 	for i := range b.Rows() {
 		if !hasValue(x, i) {
 			coords[0][i] = math.NaN()
+		}
+	}
+	if places := (gp.Samples{Coords: coords, LonLat: *c.LonLat, Values: x}); places.LonLat {
+		if err := places.Check(); err != nil {
+			return nil, locatePlace(b, 0, adviseFlat(err))
+		}
+		notify("the coordinates are taken as longitude and latitude, so cells have equal areas, and their size is in degrees of latitude")
+		for a, column := range places.Flat()[:2] {
+			floats.ScaleTo(coords[a], 1/sphere.Degree, column)
 		}
 	}
 	if c.sizes != nil {

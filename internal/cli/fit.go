@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/anamorph/anamorph/gp"
 	"github.com/anamorph/anamorph/table"
 	"github.com/anamorph/anamorph/warp"
 )
@@ -82,17 +83,18 @@ func (f *fitFlags) fit(ctx context.Context) (*model, error) {
 
 // samples is what fit learns from.
 type samples struct {
-	batch   *table.Batch
-	x       [][]float64
-	coords  [][]float64
-	weights []float64
-	notices []string
+	batch      *table.Batch
+	x          [][]float64
+	coords     [][]float64
+	covariates []gp.Covariate
+	weights    []float64
+	notices    []string
 	// leftOut counts the rows whose values were turned into gaps.
 	leftOut int
 }
 
 func (f *fitFlags) read(ctx context.Context) (s samples, err error) {
-	wanted := append(columns(f.Vars, f.codes()), columns(f.Coords, table.Codes{})...)
+	wanted := slices.Concat(columns(f.Vars, f.codes()), columns(f.Coords, table.Codes{}), f.covariateColumns())
 	if f.Weights != "" {
 		wanted = append(wanted, table.Column{Name: f.Weights})
 	}
@@ -116,8 +118,8 @@ func (f *fitFlags) read(ctx context.Context) (s samples, err error) {
 	s.leaveOut("without a coordinate", func(i int) bool {
 		return slices.ContainsFunc(s.coords, func(axis []float64) bool { return math.IsNaN(axis[i]) })
 	})
-	if f.Weights == "" {
-		return s, nil
+	if err := s.takeCovariates(f.spatialFlags, len(f.Vars)+len(f.Coords)); err != nil || f.Weights == "" {
+		return s, err
 	}
 	return s, s.takeWeights(len(wanted) - 1)
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,24 +17,33 @@ import (
 
 // spatialFlags are those of a fit with coordinates.
 type spatialFlags struct {
-	Coords     []string `group:"Spatial model" placeholder:"X,Y[,Z]" help:"Columns of coordinates: east, north and up."`
-	Covariance string   `group:"Spatial model" default:"auto" placeholder:"COV" help:"Structures, noise and mean, joined by +. Numbers left out are fitted. The default, auto, picks the structures."`
-	Groups     string   `group:"Spatial model" placeholder:"COL" help:"Column whose groups are held out whole. Without it, drill holes are recognized by their shape."`
+	Coords      []string `group:"Spatial model" placeholder:"X,Y[,Z]" help:"Columns of coordinates: east, north and up."`
+	Covariance  string   `group:"Spatial model" default:"auto" placeholder:"COV" help:"Structures, noise and mean, joined by +. Numbers left out are fitted. The default, auto, picks the structures."`
+	Groups      string   `group:"Spatial model" placeholder:"COL" help:"Column whose groups are held out whole. Without it, drill holes are recognized by their shape."`
+	Covariates  []string `group:"Spatial model" placeholder:"COL" help:"Columns of numbers or categories that the mean depends on. The targets need them too."`
+	sphereFlags `group:"Spatial model"`
 }
 
 // covariance checks the flags, and returns the stated covariance.
-func (f spatialFlags) covariance(vars []string) (c gp.Covariance, err error) {
+func (f *spatialFlags) covariance(vars []string) (c gp.Covariance, err error) {
 	stated := !strings.EqualFold(strings.TrimSpace(f.Covariance), "auto")
 	switch {
 	case f.Coords == nil && (stated || f.Groups != ""):
 		return c, usagef("--covariance and --groups need --coords")
+	case f.Coords == nil && (f.Covariates != nil || f.LonLat != nil):
+		return c, usagef("--covariates and --lonlat need --coords")
 	case f.Coords == nil:
 		return c, nil
 	case len(f.Coords) > 3:
 		return c, usagef("--coords takes at most three columns")
 	}
-	if err := checkNames("--coords", f.Coords); err != nil {
+	if err := cmp.Or(checkNames("--coords", f.Coords), f.settle(f.Coords)); err != nil {
 		return c, err
+	}
+	if f.Covariates != nil {
+		if err := cmp.Or(checkNames("--covariates", f.Covariates), checkNames("--covariates, with --vars,", slices.Concat(f.covariateNames(), vars))); err != nil {
+			return c, err
+		}
 	}
 	if err := checkNames("--coords, with --vars,", slices.Concat(f.Coords, vars)); err != nil || !stated {
 		return c, err
@@ -84,13 +94,13 @@ func (f *fitFlags) fitSpatial(ctx context.Context, chain warp.Warping, c gp.Cova
 		return nil, err
 	}
 	update, stop := startProgress("Fitting")
-	process, rankings, err := validate.Auto(ctx, gp.Samples{Coords: s.coords, Values: s.x, Weights: s.weights},
+	process, rankings, err := validate.Auto(ctx, gp.Samples{Coords: s.coords, LonLat: *f.LonLat, Covariates: s.covariates, Values: s.x, Weights: s.weights},
 		validate.Options{Warping: chain, Covariance: c, NoTrain: f.NoTrain, Groups: labels[f.Groups], Progress: update})
 	if stop(); err != nil {
-		return nil, locatePlace(s.batch, err)
+		return nil, locatePlace(s.batch, len(f.Vars)+len(f.Coords), adviseFlat(err))
 	}
 	m := newModel(f.Vars, f.codes(), f.Warp, process.Warping())
-	m.Spatial = &spatial{f.Coords, f.Covariance, f.Groups, labels, rankings, process.Spec(), process}
+	m.Spatial = &spatial{f.Coords, f.covariateNames(), f.Covariance, f.Groups, labels, rankings, process.Spec(), process}
 	m.Summary = summary{Weights: f.Weights, Trained: !f.NoTrain}
 	if err := m.summarize(s, warp.Report{}); err != nil {
 		return nil, locate(s.batch, err)
@@ -104,7 +114,10 @@ func (f *fitFlags) fitSpatial(ctx context.Context, chain warp.Warping, c gp.Cova
 }
 
 // locatePlace is locate for an error from package gp.
-func locatePlace(b *table.Batch, err error) error {
+func locatePlace(b *table.Batch, firstCovariate int, err error) error {
+	if e, ok := errors.AsType[*gp.CovariateError](err); ok {
+		return b.Fault(e.Row, firstCovariate+e.Covariate, e.Err)
+	}
 	if e, ok := errors.AsType[*gp.PlaceError](err); ok {
 		return b.Fault(e.Row, -1, e.Err)
 	}

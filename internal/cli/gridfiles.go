@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"fmt"
 	"path/filepath"
 
 	"github.com/anamorph/anamorph/internal/grid"
@@ -15,7 +16,37 @@ type crsFlags struct {
 
 // onGrid describes an output with the named columns at a grid's nodes.
 func (f crsFlags) onGrid(m *model, g grid.Grid, names []string) table.Contents {
+	if f.CRS == 0 && m.Spatial.Process.LonLat {
+		f.CRS = table.WGS84
+	}
 	return table.Contents{Grid: g, Axes: m.Spatial.Coords, CRS: f.CRS, Names: names}
+}
+
+// draftRows predicts at the table of --at.
+func (c *mapCommand) draftRows(ctx context.Context, files *table.Drafts, m *model) error {
+	r, err := c.open(ctx, c.At, m.targetColumns())
+	if err != nil {
+		return err
+	}
+	defer r.Close()
+	out, err := table.NewDestination(filepath.Join(c.Output, "grid.csv"), table.Contents{Input: r, Names: c.names(m)}, c.Data, c.At)
+	if err != nil {
+		return err
+	}
+	return files.AddTable(ctx, func(w *table.Writer) error { return c.predictRows(ctx, m, r, w, nil) }, out)
+}
+
+// draftMap predicts at --at, or on the given grid or, for nil, one of its own.
+// It returns the names of the files, and a sentence about the targets.
+func (c *mapCommand) draftMap(ctx context.Context, files *table.Drafts, m *model, g grid.Grid) (names, about string, err error) {
+	if c.At != "" {
+		return "grid.csv", "The places are those of " + c.At + ".", c.draftRows(ctx, files, m)
+	}
+	if g == nil {
+		g = grid.Around(m.Spatial.sampledPlaces())
+	}
+	names, err = c.draftGrids(ctx, files, m, g)
+	return names, fmt.Sprintf("The grid is %v, with %s.", g, plural(g.Len(), "node")), err
 }
 
 // draftGrids predicts on the grid, and returns the names of the files that hold it.

@@ -17,7 +17,8 @@ import (
 type mapCommand struct {
 	fitFlags
 	Output string `short:"o" required:"" placeholder:"DIR" help:"Folder to write to. It is made if it is missing."`
-	Grid   string `group:"Predicting" placeholder:"SPEC" help:"Cell centres, as first:last:step for each axis. The default covers the samples."`
+	Grid   string `group:"Predicting" xor:"targets" placeholder:"SPEC" help:"Cell centres, as first:last:step for each axis. The default covers the samples."`
+	At     string `group:"Predicting" xor:"targets" placeholder:"FILE" help:"Table of places to predict at, with any covariates, in place of a grid."`
 	queryFlags
 	crsFlags
 }
@@ -34,6 +35,9 @@ Examples:
 func (c *mapCommand) Run(ctx context.Context) (err error) {
 	if c.Coords == nil {
 		return usagef("map needs --coords")
+	}
+	if c.Covariates != nil && c.At == "" {
+		return errGridLacks(c.covariateNames())
 	}
 	if c.Output == "-" {
 		return usagef("map writes several files, so -o must name a folder")
@@ -58,8 +62,8 @@ func (c *mapCommand) Run(ctx context.Context) (err error) {
 
 // fill writes the folder's files, on the given grid or, for nil, one of its own.
 func (c *mapCommand) fill(ctx context.Context, g grid.Grid) error {
-	modelFile, modelErr := table.NewOutput(filepath.Join(c.Output, "model.json"), c.Data)
-	scoresFile, scoresErr := table.NewOutput(filepath.Join(c.Output, "scores.json"), c.Data)
+	modelFile, modelErr := table.NewOutput(filepath.Join(c.Output, "model.json"), c.Data, c.At)
+	scoresFile, scoresErr := table.NewOutput(filepath.Join(c.Output, "scores.json"), c.Data, c.At)
 	_, gridErr := table.NewOutput(filepath.Join(c.Output, "grid.csv"), c.Data)
 	if err := cmp.Or(modelErr, scoresErr, gridErr); err != nil {
 		return err
@@ -82,12 +86,9 @@ func (c *mapCommand) fill(ctx context.Context, g grid.Grid) error {
 	if err := s.print(os.Stdout); err != nil {
 		return err
 	}
-	if g == nil {
-		g = grid.Around(m.Spatial.sampledPlaces())
-	}
 	var files table.Drafts
 	defer files.Discard()
-	grids, err := c.draftGrids(ctx, &files, m, g)
+	grids, about, err := c.draftMap(ctx, &files, m, g)
 	if err != nil {
 		return err
 	}
@@ -100,7 +101,7 @@ func (c *mapCommand) fill(ctx context.Context, g grid.Grid) error {
 	if err := files.Commit(ctx); err != nil {
 		return err
 	}
-	_, err = fmt.Printf("\nWrote model.json, scores.json and %s to %s. The grid is %v, with %s.\n", grids, c.Output, g, plural(g.Len(), "node"))
+	_, err = fmt.Printf("\nWrote model.json, scores.json and %s to %s. %s\n", grids, c.Output, about)
 	return err
 }
 
@@ -113,5 +114,9 @@ func (s *spatial) sampledPlaces() [][]float64 {
 			rows = append(rows, i)
 		}
 	}
-	return samples.Subset(rows).Coords
+	places := samples.Subset(rows).Coords
+	if samples.LonLat {
+		places[0] = unwrapped(places[0])
+	}
+	return places
 }

@@ -30,6 +30,9 @@ func (f targetFlags) load() (*model, error) {
 	if err != nil {
 		return nil, err
 	}
+	if f.At == "" && m.Spatial.Covariates != nil {
+		return nil, errGridLacks(m.Spatial.Covariates)
+	}
 	if f.Coords != nil {
 		if len(f.Coords) != len(m.Spatial.Coords) {
 			return nil, usagef("--coords needs a column for each of %s", strings.Join(m.Spatial.Coords, ", "))
@@ -107,12 +110,16 @@ func (c *predictCommand) write(ctx context.Context, from source) error {
 
 // openTargets and predictBatch are all that the single run, a shard and a merge know of --at.
 func (c *predictCommand) openTargets(ctx context.Context, m *model) (*table.Reader, error) {
-	return c.open(ctx, c.At, columns(m.Spatial.Coords, table.Codes{}))
+	return c.open(ctx, c.At, m.targetColumns())
 }
 
-func (c *predictCommand) predictBatch(ctx context.Context, m *model, b *table.Batch) ([][]float64, error) {
-	added, err := c.predict(ctx, m, b.Columns)
-	return added, locatePlace(b, err)
+func (f queryFlags) predictBatch(ctx context.Context, m *model, b *table.Batch) ([][]float64, error) {
+	targets, err := m.Spatial.targets(b, 0)
+	if err != nil {
+		return nil, err
+	}
+	added, err := f.predict(ctx, m, targets)
+	return added, locatePlace(b, len(m.Spatial.Coords), err)
 }
 
 func (c *predictCommand) writeTable(ctx context.Context, m *model, from source) error {
@@ -121,42 +128,44 @@ func (c *predictCommand) writeTable(ctx context.Context, m *model, from source) 
 		return err
 	}
 	defer r.Close()
-	names := c.names(m)
-	out, err := table.NewDestination(c.Output, table.Contents{Input: r, Names: names}, c.Model, c.At)
+	out, err := table.NewDestination(c.Output, table.Contents{Input: r, Names: c.names(m)}, c.Model, c.At)
 	if err != nil {
 		return err
 	}
-	gaps := 0
-	_, stop := startProgress("Predicting")
-	err = out.Write(ctx, func(w *table.Writer) error {
-		return finish(from, r.Each(ctx, func(b *table.Batch) (err error) {
-			gaps += countGaps(b.Columns...)
-			var added [][]float64
-			if from == nil {
-				added, err = c.predictBatch(ctx, m, b)
-			} else {
-				added = newColumns(len(names), b.Rows())
-				err = from.Read(added)
-			}
-			if err != nil {
-				return err
-			}
-			return w.Write(b, added)
-		}))
-	})
-	if stop(); err != nil {
+	if err := out.Write(ctx, func(w *table.Writer) error { return c.predictRows(ctx, m, r, w, from) }); err != nil {
 		return err
 	}
-	notifyTargets(r, gaps)
 	notify(out.Notices()...)
 	return nil
 }
 
-func notifyTargets(r *table.Reader, gaps int) {
-	notify(r.Notices()...)
-	if gaps > 0 {
-		notify(fmt.Sprintf("left the new columns empty in %s without a coordinate", plural(gaps, "row")))
+// predictRows streams a table of targets to the writer. If the source is nil, it computes the numbers.
+func (f queryFlags) predictRows(ctx context.Context, m *model, r *table.Reader, w *table.Writer, from source) error {
+	var gaps gapCount
+	_, stop := startProgress("Predicting")
+	err := finish(from, r.Each(ctx, func(b *table.Batch) error {
+		targets, err := m.Spatial.targets(b, 0)
+		if err != nil {
+			return err
+		}
+		gaps.add(b, targets)
+		var added [][]float64
+		if from == nil {
+			added, err = f.predictBatch(ctx, m, b)
+		} else {
+			added = newColumns(len(f.names(m)), b.Rows())
+			err = from.Read(added)
+		}
+		if err != nil {
+			return err
+		}
+		return w.Write(b, added)
+	}))
+	if stop(); err == nil {
+		notify(r.Notices()...)
+		gaps.notify(m.Spatial)
 	}
+	return err
 }
 
 func parseGrid(spec string, coords []string) (grid.Grid, error) {
@@ -218,7 +227,7 @@ func (f queryFlags) names(m *model) (names []string) {
 
 func (f queryFlags) predict(ctx context.Context, m *model, targets [][]float64) (added [][]float64, err error) {
 	predictions, err := m.Spatial.process.Predict(ctx, targets,
-		gp.Query{Quantiles: f.Quantiles, Cutoffs: f.Cutoffs, Ground: f.Ground, Block: f.block(len(targets)), Extrapolate: f.Extrapolate})
+		gp.Query{Quantiles: f.Quantiles, Cutoffs: f.Cutoffs, Ground: f.Ground, Block: f.block(len(m.Spatial.Coords)), Extrapolate: f.Extrapolate})
 	for _, p := range predictions {
 		added = slices.Concat(added, [][]float64{p.Mean, p.SD}, p.Quantiles, p.Above)
 	}
@@ -226,8 +235,12 @@ func (f queryFlags) predict(ctx context.Context, m *model, targets [][]float64) 
 }
 
 func adviseExtrapolating(err error) error {
+	const advice = "%w, or add --extrapolate"
 	if e, ok := errors.AsType[*gp.PlaceError](err); ok && errors.Is(e, gp.ErrFar) {
-		e.Err = fmt.Errorf("%w, or add --extrapolate", e.Err)
+		e.Err = fmt.Errorf(advice, e.Err)
+	}
+	if e, ok := errors.AsType[*gp.CovariateError](err); ok && errors.Is(e, gp.ErrFar) {
+		e.Err = fmt.Errorf(advice, e.Err)
 	}
 	return err
 }

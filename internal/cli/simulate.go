@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
-	"slices"
 
 	"github.com/alecthomas/kong"
 
@@ -137,6 +136,9 @@ func (c *simulateCommand) prepare(ctx context.Context) (r *run, err error) {
 	if r.model, err = r.load(); err != nil {
 		return nil, err
 	}
+	if r.Tonnage != "" && r.model.Spatial.Process.LonLat {
+		return nil, usagef("--tonnage needs projected coordinates, since blocks in degrees differ in size")
+	}
 	if r.box, err = r.discretize(r.model); err != nil {
 		return nil, err
 	}
@@ -157,15 +159,15 @@ func (r *run) factor(ctx context.Context) (err error) {
 		return r.model.Spatial.process.Simulate(ctx, r.targets.coords,
 			gp.SimulationOptions{Seed: r.Seed, Ground: r.Ground, Block: r.box, Extrapolate: r.Extrapolate})
 	})
-	return r.targets.locate(adviseExtrapolating(err))
+	return r.locate(adviseExtrapolating(err))
 }
 
 // targets are the nodes of a grid, or the rows of a table.
 type targets struct {
-	coords [][]float64
+	coords [][]float64 // and then any covariates
 	grid   grid.Grid
 	reader *table.Reader
-	rows   *table.Batch // the coordinates, and then any mask
+	rows   *table.Batch // the same columns, and then any mask
 }
 
 func (r *run) readTargets(ctx context.Context, block gp.Block) (t *targets, err error) {
@@ -180,26 +182,32 @@ func (r *run) readTargets(ctx context.Context, block gp.Block) (t *targets, err 
 		t.coords = t.grid.Nodes(0, t.grid.Len())
 		return t, nil
 	}
-	names := slices.Clone(spatial.Coords)
+	wanted := r.model.targetColumns()
 	if r.Mask != "" {
-		names = append(names, r.Mask)
+		wanted = append(wanted, table.Column{Name: r.Mask})
 	}
-	if t.reader, err = r.open(ctx, r.At, columns(names, table.Codes{})); err != nil {
+	if t.reader, err = r.open(ctx, r.At, wanted); err != nil {
 		return nil, err
 	}
 	defer t.reader.Close()
 	if t.rows, err = t.reader.All(ctx); err != nil {
 		return nil, err
 	}
-	t.coords = t.rows.Columns[:len(spatial.Coords)]
-	notifyTargets(t.reader, countGaps(t.coords...))
+	if t.coords, err = spatial.targets(t.rows, 0); err != nil {
+		return nil, err
+	}
+	var gaps gapCount
+	gaps.add(t.rows, t.coords)
+	notify(t.reader.Notices()...)
+	gaps.notify(spatial)
 	return t, nil
 }
 
 // locate says which target an error is about.
-func (t *targets) locate(err error) error {
+func (r *run) locate(err error) error {
+	t := r.targets
 	if t.rows != nil {
-		return locatePlace(t.rows, err)
+		return locatePlace(t.rows, len(r.model.Spatial.Coords), err)
 	}
 	if e, ok := errors.AsType[*gp.PlaceError](err); ok {
 		return fmt.Errorf("at a node of the grid %v, %w", t.grid, e.Err)

@@ -13,7 +13,8 @@ import (
 
 // spatial is what a model file holds if it was fitted with coordinates.
 type spatial struct {
-	Coords []string `json:"coords"`
+	Coords     []string `json:"coords"`
+	Covariates []string `json:"covariates,omitempty"`
 	// Covariance and Groups are the text of their flags.
 	Covariance string `json:"covariance"`
 	Groups     string `json:"groups,omitempty"`
@@ -31,7 +32,7 @@ func (s *spatial) load(variables int) (err error) {
 	if s.process, err = gp.Load(s.Process); err != nil {
 		return err
 	}
-	if len(s.Coords) != len(s.Process.Coords) || variables != len(s.Process.Values) ||
+	if len(s.Coords) != len(s.Process.Coords) || len(s.Covariates) != len(s.Process.Covariates) || variables != len(s.Process.Values) ||
 		slices.ContainsFunc(s.Rankings, func(r validate.Ranking) bool { return r.Variable >= variables }) {
 		return errors.New("its names do not match its samples")
 	}
@@ -72,7 +73,12 @@ func (m *model) printCovariances(p *page) {
 		p.line("  %s\t%s", names[k], c.Text(4))
 		p.line("  \tpartial sill %.4g, total sill %.4g", c.PartialSill(), c.TotalSill())
 	}
-	p.line("\nRanges are practical ranges, and ~ marks a fitted number.")
+	unit := ""
+	if m.Spatial.Process.LonLat {
+		unit = " in kilometres on the sphere"
+	}
+	p.line("\nRanges are practical ranges%s, and ~ marks a fitted number.", unit)
+	m.printEffects(p, names)
 }
 
 func (m *model) printCandidates(p *page) {

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/anamorph/anamorph/gp"
 	"github.com/anamorph/anamorph/table"
 	"github.com/anamorph/anamorph/validate"
 )
@@ -56,7 +55,7 @@ func (c *validateCommand) Run(ctx context.Context) error {
 func (c *validateCommand) test(ctx context.Context, m *model) (scores, error) {
 	codes := m.Codes
 	codes.Negatives = codes.Negatives || c.codes().Negatives
-	r, err := c.open(ctx, c.Test, slices.Concat(columns(m.Vars, codes), columns(m.Spatial.Coords, table.Codes{})))
+	r, err := c.open(ctx, c.Test, slices.Concat(columns(m.Vars, codes), m.targetColumns()))
 	if err != nil {
 		return scores{}, err
 	}
@@ -65,7 +64,12 @@ func (c *validateCommand) test(ctx context.Context, m *model) (scores, error) {
 	if err != nil {
 		return scores{}, err
 	}
-	test := gp.Samples{Values: b.Columns[:len(m.Vars)], Coords: b.Columns[len(m.Vars):]}
+	targets, err := m.Spatial.targets(b, len(m.Vars))
+	if err != nil {
+		return scores{}, err
+	}
+	test := m.Spatial.samplesAt(targets)
+	test.Values = b.Columns[:len(m.Vars)]
 	for j, column := range test.Values {
 		if err := table.CheckNegatives(column); err != nil && c.Negatives == "" {
 			return scores{}, b.Fault(-1, j, err)
@@ -75,7 +79,7 @@ func (c *validateCommand) test(ctx context.Context, m *model) (scores, error) {
 	_, stop := startProgress("Validating")
 	defer stop()
 	report, err := validate.Test(ctx, m.Spatial.process, test)
-	return m.scores("the test set "+c.Test, report), locatePlace(b, err)
+	return m.scores("the test set "+c.Test, report), locatePlace(b, len(m.Vars)+len(m.Spatial.Coords), err)
 }
 
 // crossValidate leaves out the groups of a column or, for "", those of the fit.
