@@ -35,11 +35,11 @@ const (
 	startingShare = 0.01
 	greatestShare = 0.25
 	// wideSpread and plausibleShare shape [wideDensity].
-	wideSpread, plausibleShare = 3, 0.01
+	wideSpread, plausibleShare = 1.7, 0.005
 )
 
 // wideDensity returns the log density of a gross error. With
-// u = asinh((x − median)/spread)/3 it is nearly u²φ(u): hollow among the usual values,
+// u = asinh((x − median)/spread)/1.7 it is nearly u⁸φ(u)/105: hollow among the usual values,
 // and logarithmic in both tails, so that it covers wrong units, signs and decimal
 // points. It is in the data's units and owes nothing to the warping, which therefore
 // gains nothing by bending toward such an error.
@@ -52,7 +52,7 @@ func wideDensity(values []float64) func(x float64) float64 {
 	}
 	return func(x float64) float64 {
 		u := math.Asinh((x-centre)/spread) / wideSpread
-		return normal.LogPDF(u) + math.Log((plausibleShare+(1-plausibleShare)*u*u)/(wideSpread*math.Hypot(spread, x-centre)))
+		return normal.LogPDF(u) + math.Log((plausibleShare+(1-plausibleShare)*math.Pow(u, 8)/105)/(wideSpread*math.Hypot(spread, x-centre)))
 	}
 }
 

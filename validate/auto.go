@@ -17,6 +17,7 @@ type Options struct {
 	Warping warp.Warping
 	// Covariance serves every latent column. If it has no structures they are
 	// chosen, as is its local share unless stated, and its noise and mean are kept.
+	// Outliers and a spike are added where they help, unless they are stated.
 	Covariance gp.Covariance
 	// NoTrain is as in [gp.Options].
 	NoTrain bool
@@ -33,6 +34,8 @@ type Ranking struct {
 	// Fitted is the number of samples that the candidates were fitted to.
 	Fitted     int         `json:"fitted"`
 	Candidates []Candidate `json:"candidates"`
+	// Outliers is nil unless some values looked like gross errors.
+	Outliers *Trial `json:"outliers,omitempty"`
 }
 
 // A Candidate is a model that [Auto] tried.
@@ -50,8 +53,8 @@ type Candidate struct {
 	// LogLikelihood is that of the samples that it was fitted to.
 	LogLikelihood float64 `json:"log_likelihood"`
 	Chosen        bool    `json:"chosen,omitempty"`
-	// Biased means that many values are tied at the least one, and that the
-	// candidate was passed over because its means are off.
+	// Biased is never set by [Auto]. Saved rankings may have it on a candidate that
+	// took a spike as a density, and was passed over because its means were off.
 	Biased bool `json:"biased,omitempty"`
 }
 
@@ -110,8 +113,8 @@ func newSearches(samples gp.Samples, o Options) (searches []search) {
 		return []search{{Options: o, variable: -1, samples: samples}}
 	}
 	for j := range samples.Values {
-		one, stated := samples, o
-		if one.Values = samples.Values[j : j+1]; o.Warping != nil {
+		one, stated := samples.Select(j), o
+		if o.Warping != nil {
 			stated.Warping = warp.Column(o.Warping, j)
 		}
 		searches = append(searches, search{Options: stated, variable: j, samples: one})

@@ -26,9 +26,8 @@ type entry struct {
 	// score is the held-out CRPS, and losses holds each block's part of it.
 	score  float64
 	losses []float64
-	// bias is that of [spikeBias], and biased says that it ruled the entry out.
-	bias   float64
-	biased bool
+	// outcomes holds those of the first variable at each scored sample.
+	outcomes []outcome
 }
 
 func best(entries []*entry) *entry {
@@ -95,7 +94,7 @@ func ranked(entries []*entry, chosen *entry) (candidates []Candidate) {
 	for _, e := range entries {
 		candidates = append(candidates, Candidate{
 			Warping: e.warping.Spec().String(), Covariance: e.covariance.String(), Parameters: e.parameters,
-			CRPS: e.score, StdError: stdError(e, top), LogLikelihood: e.logLikelihood, Chosen: e == chosen, Biased: e.biased,
+			CRPS: e.score, StdError: stdError(e, top), LogLikelihood: e.logLikelihood, Chosen: e == chosen,
 		})
 	}
 	slices.SortStableFunc(candidates, func(a, b Candidate) int { return cmp.Compare(a.CRPS, b.CRPS) })

@@ -13,7 +13,8 @@ type HeldOut struct {
 	// Row is the model's sample, and Block numbers what was left out with it.
 	Row, Block int
 	Weight     float64
-	// Value is what was measured, and Mean what was predicted.
+	// Value is what was measured, and Mean what was predicted. Both stop at
+	// the ends of a censored variable's [Result].
 	Value, Mean float64
 	CRPS        float64
 	// Below and AtOrBelow are the predicted chances of a lower value, and of one
@@ -21,10 +22,13 @@ type HeldOut struct {
 	Below, AtOrBelow float64
 }
 
+// certain is a normal score that is never passed.
+const certain = 10
+
 // ranks returns the normal scores of [HeldOut.Below] and [HeldOut.AtOrBelow] for
 // a value y at target i, by interpolating between the quantiles of the CRPS rule.
 func ranks(p gp.Prediction, i int, y float64) (scores [2]float64) {
-	const step, certain = 2 * crpsReach / crpsNodes, 10
+	const step = 2 * crpsReach / crpsNodes
 	q := p.Quantiles
 	k := sort.Search(crpsNodes, func(k int) bool { return q[k][i] >= y })
 	for side := range scores {
@@ -45,13 +49,13 @@ func ranks(p gp.Prediction, i int, y float64) (scores [2]float64) {
 
 // heldOutValues lists each variable's outcomes, which are those of the scored
 // samples. Rows leads from the samples to the model's.
-func (p *plan) heldOutValues(samples gp.Samples, rows, scored []int, outcomes [][]outcome) [][]HeldOut {
+func (p *plan) heldOutValues(rows, scored []int, outcomes [][]outcome) [][]HeldOut {
 	all := make([][]HeldOut, len(outcomes))
 	for j := range all {
 		for k, i := range scored {
-			if o, y := outcomes[j][k], samples.Values[j][i]; !o.isGap() && p.weights[i] > 0 {
+			if o := outcomes[j][k]; !o.isGap() && p.weights[i] > 0 {
 				all[j] = append(all[j], HeldOut{
-					Row: rows[i], Block: p.blocks.of[i], Weight: p.weights[i], Value: y, Mean: y + o.meanError, CRPS: o.crps,
+					Row: rows[i], Block: p.blocks.of[i], Weight: p.weights[i], Value: o.value, Mean: o.value + o.meanError, CRPS: o.crps,
 					Below: distuv.UnitNormal.CDF(o.ranks[0]), AtOrBelow: distuv.UnitNormal.CDF(o.ranks[1]),
 				})
 			}

@@ -27,8 +27,12 @@ type Report struct {
 // A Result holds the scores of one variable.
 type Result struct {
 	// Count is the number of values scored. If it is 0, so are the scores.
-	Count int    `json:"count"`
-	Model Scores `json:"model"`
+	Count int `json:"count"`
+	// From and To, unless nil, are limits at which values are censored. All values and
+	// predictions beyond them are scored as those limits.
+	From  *float64 `json:"from,omitempty"`
+	To    *float64 `json:"to,omitempty"`
+	Model Scores   `json:"model"`
 	// NoWarping is ordinary kriging with a covariance of the same form, fitted
 	// to the values as they are.
 	NoWarping Scores `json:"no_warping"`
@@ -40,7 +44,8 @@ func Test(ctx context.Context, m *gp.Model, test gp.Samples) (Report, error) {
 	if err := m.CheckTest(test); err != nil {
 		return Report{}, err
 	}
-	warped, err := outcomes(ctx, m, test)
+	known := windows(test)
+	warped, err := outcomes(ctx, m, test, known)
 	if err != nil {
 		return Report{}, err
 	}
@@ -50,21 +55,22 @@ func Test(ctx context.Context, m *gp.Model, test gp.Samples) (Report, error) {
 		if err != nil {
 			return Report{}, fmt.Errorf("with no warping: %w", err)
 		}
-		if plain, err = outcomes(ctx, baseline, test); err != nil {
+		if plain, err = outcomes(ctx, baseline, test, known); err != nil {
 			return Report{}, err
 		}
 	}
-	r := Report{Variables: results(warped, plain, test.Weights)}
+	r := Report{Variables: results(warped, plain, test.Weights, known)}
 	if !slices.ContainsFunc(r.Variables, func(v Result) bool { return v.Count > 0 }) {
 		return Report{}, errors.New("no row of the test set has both a place and a value")
 	}
 	return r, nil
 }
 
-func results(warped, plain [][]outcome, weights []float64) []Result {
+func results(warped, plain [][]outcome, weights []float64, known []window) []Result {
 	all := make([]Result, len(warped))
 	for j := range all {
 		all[j].Model, all[j].Count = summarize(warped[j], weights)
+		all[j].From, all[j].To = known[j].ends()
 		all[j].NoWarping, _ = summarize(plain[j], weights)
 	}
 	return all
@@ -130,15 +136,15 @@ func CrossValidate(ctx context.Context, m *gp.Model, o CrossOptions) (Report, er
 	}
 	order := scoredRows(splits)
 	return Report{
-		Folds: &p.Folds, Refitted: refit, Variables: results(scored[0], scored[len(scored)-1], pick(p.weights, order)),
-		HeldOut: p.heldOutValues(samples, rows, order, scored[0]),
+		Folds: &p.Folds, Refitted: refit, Variables: results(scored[0], scored[len(scored)-1], pick(p.weights, order), windows(samples)),
+		HeldOut: p.heldOutValues(rows, order, scored[0]),
 	}, nil
 }
 
 // heldOut returns each variable's outcomes at the splits' scored samples, end to
 // end, from the model that is made of each split's kept samples.
 func heldOut(ctx context.Context, samples gp.Samples, splits []split, model func(kept gp.Samples) (*gp.Model, error)) ([][]outcome, error) {
-	bySplit := make([][][]outcome, len(splits))
+	bySplit, known := make([][][]outcome, len(splits)), windows(samples)
 	err := par.For(len(splits), func(k int) error {
 		if err := ctx.Err(); err != nil {
 			return err
@@ -147,7 +153,7 @@ func heldOut(ctx context.Context, samples gp.Samples, splits []split, model func
 		if err != nil {
 			return fmt.Errorf("with fold %d left out: %w", k+1, err)
 		}
-		bySplit[k], err = outcomes(ctx, m, samples.Subset(splits[k].scored))
+		bySplit[k], err = outcomes(ctx, m, samples.Subset(splits[k].scored), known)
 		return err
 	})
 	if err != nil {

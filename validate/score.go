@@ -29,9 +29,9 @@ type Scores struct {
 
 // An outcome is how one prediction fared. A gap has NaN for its CRPS.
 type outcome struct {
-	meanError, medianError, crps float64
-	in50, in90                   bool
-	ranks                        [2]float64
+	value, meanError, medianError, crps float64
+	in50, in90                          float64 // chances, which are 0 or 1 for an exact value
+	ranks                               [2]float64
 }
 
 func (o outcome) isGap() bool { return math.IsNaN(o.crps) }
@@ -69,8 +69,8 @@ func judge(dst []outcome, p gp.Prediction, truth []float64) {
 	q := p.Quantiles
 	for i, y := range truth {
 		dst[i] = outcome{
-			meanError: p.Mean[i] - y, medianError: q[p50][i] - y, ranks: ranks(p, i, y),
-			in50: q[p25][i] <= y && y <= q[p75][i], in90: q[p5][i] <= y && y <= q[p95][i],
+			value: y, meanError: p.Mean[i] - y, medianError: q[p50][i] - y, ranks: ranks(p, i, y),
+			in50: inside(y, q[p25][i], q[p75][i]), in90: inside(y, q[p5][i], q[p95][i]),
 		}
 	}
 	for k, weight := range levelWeights {
@@ -81,8 +81,15 @@ func judge(dst []outcome, p gp.Prediction, truth []float64) {
 	}
 }
 
+func inside(y, lo, hi float64) float64 {
+	if lo <= y && y <= hi {
+		return 1
+	}
+	return 0
+}
+
 // outcomes predicts at some samples, and returns how that fared for each variable.
-func outcomes(ctx context.Context, m *gp.Model, truth gp.Samples) ([][]outcome, error) {
+func outcomes(ctx context.Context, m *gp.Model, truth gp.Samples, known []window) ([][]outcome, error) {
 	const piece = 1 << 14 // bounds the memory for quantiles
 	all := make([][]outcome, len(truth.Values))
 	for j := range all {
@@ -98,7 +105,7 @@ func outcomes(ctx context.Context, m *gp.Model, truth gp.Samples) ([][]outcome, 
 			return nil, err
 		}
 		for j, p := range predictions {
-			judge(all[j][first:end], p, truth.Values[j][first:end])
+			known[j].judge(all[j][first:end], p, truth.Values[j][first:end], func(i int) int8 { return truth.Side(j, first+i) })
 		}
 	}
 	return all, nil
@@ -121,12 +128,8 @@ func summarize(outcomes []outcome, weights []float64) (s Scores, count int) {
 		s.Bias += w * o.meanError
 		s.MAE += w * math.Abs(o.medianError)
 		s.CRPS += w * o.crps
-		if o.in50 {
-			s.Cover50 += w
-		}
-		if o.in90 {
-			s.Cover90 += w
-		}
+		s.Cover50 += w * o.in50
+		s.Cover90 += w * o.in90
 	}
 	if count == 0 {
 		return s, 0

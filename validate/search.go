@@ -1,6 +1,7 @@
 package validate
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"math/rand/v2"
@@ -25,6 +26,7 @@ type search struct {
 	weights []float64 // of the scored samples, with sum 1
 	blocks  partition // of the scored samples
 	tried   []*entry
+	cleaned bool // whether gross errors have been taken out
 }
 
 const (
@@ -43,14 +45,11 @@ const (
 func (s *search) run(ctx context.Context, steps *counter) (gp.Options, Ranking, error) {
 	rows := usableRows(s.samples, len(s.samples.Values))
 	s.samples, s.Groups = s.samples.Subset(rows), pick(s.Groups, rows)
-	open, plain, warpings := len(s.Covariance.Structures) == 0, s.Covariance, []warp.Warping{s.Warping}
+	open, plain := len(s.Covariance.Structures) == 0, s.Covariance
 	if open {
 		plain = shaped(plain, shapes[0])
 	}
-	if s.Warping == nil {
-		warpings = chains(s.samples.Values[0])
-	}
-	fallback := gp.Options{Warping: warpings[0], Covariances: []gp.Covariance{plain}}
+	fallback := gp.Options{Warping: cmp.Or(s.Warping, warp.Identity()), Covariances: []gp.Covariance{plain}}
 	if s.samples.Len() < minSamples {
 		return fallback, Ranking{}, nil
 	}
@@ -58,26 +57,69 @@ func (s *search) run(ctx context.Context, steps *counter) (gp.Options, Ranking, 
 	if err != nil {
 		return fallback, Ranking{}, err
 	}
-	var entries []*entry
-	for _, w := range warpings {
-		entries = append(entries, &entry{warping: w, covariance: plain})
-	}
-	first := s.try(ctx, entries)
-	if steps.add(1); len(first) == 0 {
+	first, kriging := s.tryChains(ctx, plain)
+	if len(first) == 0 {
 		return fallback, Ranking{}, ctx.Err()
 	}
+	trial, sound := s.tryOutliers(ctx, first)
+	if trial != nil && trial.Adopted {
+		rest := search{Options: s.Options, variable: s.variable, samples: s.samples.Subset(sound), cleaned: true}
+		rest.Groups = pick(s.Groups, sound)
+		o, ranking, err := rest.run(ctx, steps)
+		o.Covariances[0].Outliers, ranking.Outliers = gp.Free(), trial
+		return o, ranking, err
+	}
+	steps.add(1)
 	chosen := s.choose(first)
+	if kriging != nil && kriging.score < chosen.score {
+		chosen = kriging
+	}
 	if open {
 		chosen = s.chooseLocal(ctx, s.chooseCovariance(ctx, chosen, steps))
 		steps.add(1)
 	} else {
 		steps.add(searchSteps - 1)
 	}
-	return chosen.model.Options(), Ranking{s.variable, folds, s.fitted.Len(), ranked(s.tried, chosen)}, ctx.Err()
+	return chosen.model.Options(), Ranking{s.variable, folds, s.fitted.Len(), ranked(s.tried, chosen), trial}, ctx.Err()
+}
+
+// entries returns one for the stated warping, or for each chain that suits the values.
+func (s *search) entries(values []float64, c gp.Covariance) (entries []*entry) {
+	warpings := []warp.Warping{s.Warping}
+	if s.Warping == nil {
+		warpings = chains(values)
+	}
+	for _, w := range warpings {
+		entries = append(entries, &entry{warping: w, covariance: c})
+	}
+	return entries
+}
+
+// tryChains returns the entries of the first round, whose likelihoods can be compared.
+//
+// Many ties at the least value are an interval to them. As a density, a warping
+// could fit those at the cost of the values above: it would win on CRPS, and its map
+// lose half the metal. Plain kriging cannot, and is then a rival on CRPS alone.
+func (s *search) tryChains(ctx context.Context, c gp.Covariance) (rivals []*entry, kriging *entry) {
+	values := s.samples.Values[0]
+	least, share := s.samples.Spike(0)
+	plain := s.entries(values, c)
+	if share == 0 || len(s.samples.Values) > 1 || c.Spike != (gp.Param{}) {
+		return s.try(ctx, plain), nil
+	}
+	c.Spike = gp.Fixed(least)
+	rivals = s.try(ctx, s.entries(values, c))
+	if len(rivals) == 0 {
+		return s.try(ctx, plain[:1]), nil
+	}
+	if isIdentity(plain[0].warping) && len(s.try(ctx, plain[:1])) > 0 {
+		kriging = plain[0]
+	}
+	return rivals, kriging
 }
 
 func (s *search) choose(rivals []*entry) *entry {
-	return simplestGood(earning(unbiased(rivals), s.fitted.Len()))
+	return simplestGood(earning(rivals, s.fitted.Len()))
 }
 
 // chooseCovariance tries the other shapes, and then anisotropy for the most
@@ -85,7 +127,7 @@ func (s *search) choose(rivals []*entry) *entry {
 func (s *search) chooseCovariance(ctx context.Context, plain *entry, steps *counter) *entry {
 	var others, turned []*entry
 	for _, kinds := range shapes[1:] {
-		others = append(others, &entry{warping: plain.warping, covariance: shaped(s.Covariance, kinds)})
+		others = append(others, &entry{warping: plain.warping, covariance: shaped(plain.covariance, kinds)})
 	}
 	rivals := append([]*entry{plain}, s.try(ctx, others)...)
 	if steps.add(1); len(s.samples.Coords) > 1 {
@@ -124,7 +166,7 @@ func (s *search) chooseLocal(ctx context.Context, plain *entry) *entry {
 			rivals, s.tried = append(rivals, e), append(s.tried, e)
 		}
 	}
-	return best(unbiased(rivals))
+	return best(rivals)
 }
 
 func (s *search) prepare(ctx context.Context) (Folds, error) {
@@ -161,10 +203,7 @@ func (s *survey) patches(rows int) (picked []int) {
 func (s *search) try(ctx context.Context, entries []*entry) []*entry {
 	_ = par.For(len(entries), func(k int) error {
 		e := entries[len(entries)-1-k] // The slowest go first.
-		if e.starts == nil {
-			e.starts = []gp.Covariance{e.covariance}
-		}
-		if m, err := gp.Fit(ctx, s.fitted, gp.Options{Warping: e.warping, NoTrain: s.NoTrain, Covariances: e.starts}); err == nil {
+		if m := s.fit(ctx, e); m != nil {
 			s.score(ctx, e, m)
 		}
 		return nil
@@ -174,6 +213,18 @@ func (s *search) try(ctx context.Context, entries []*entry) []*entry {
 	return entries
 }
 
+// fit returns an entry's model, or nil if it cannot be fitted.
+func (s *search) fit(ctx context.Context, e *entry) *gp.Model {
+	if e.starts == nil {
+		e.starts = []gp.Covariance{e.covariance}
+	}
+	m, err := gp.Fit(ctx, s.fitted, gp.Options{Warping: e.warping, NoTrain: s.NoTrain, Covariances: e.starts})
+	if err != nil {
+		return nil
+	}
+	return m
+}
+
 // score predicts each fold from the others, and reports whether the entry could
 // be given the model.
 func (s *search) score(ctx context.Context, e *entry, m *gp.Model) bool {
@@ -181,18 +232,17 @@ func (s *search) score(ctx context.Context, e *entry, m *gp.Model) bool {
 	if err != nil {
 		return false
 	}
-	e.parameters, e.losses = parameterCount(m), make([]float64, s.blocks.count)
+	e.parameters, e.losses, e.outcomes = parameterCount(m), make([]float64, s.blocks.count), scored[0]
 	for j, column := range scored {
 		scale := 1.0
 		if len(scored) > 1 {
 			scale /= float64(len(scored)) * stat.PopStdDev(s.samples.Values[j], nil)
 		}
 		for k, o := range column {
-			e.losses[s.blocks.of[k]] += scale * s.weights[k] * o.crps
+			if !math.IsNaN(o.value) { // Some limits cannot be scored.
+				e.losses[s.blocks.of[k]] += scale * s.weights[k] * o.crps
+			}
 		}
-	}
-	if len(scored) == 1 {
-		e.bias = spikeBias(s.samples.Values[0], scored[0], s.weights)
 	}
 	// A sill stated on another scale can make a warped model's quantiles overflow.
 	const largestScore = 1e150

@@ -4,7 +4,8 @@
 //
 //	go run ./bench/accuracy -data ../shared/data
 //
-// docs/validation.md describes the data and the peers.
+// docs/validation.md describes the data and the peers. With -damage it censors or
+// spoils the training values first, as docs/censored.md and docs/outliers.md describe.
 package main
 
 import (
@@ -30,10 +31,18 @@ func main() {
 	log.SetOutput(os.Stdout)
 	folder := flag.String("data", "../shared/data", "folder with NAME_train.csv and NAME_test.csv")
 	only := flag.String("only", "", "run only the data set of this name")
+	damaged := flag.Bool("damage", false, "measure what detection limits and gross errors in the training part cost")
+	folds := flag.Int("folds", 0, "with -damage, score on so many folds of the training part, and not on the test part")
 	flag.Parse()
 	var met, missed int
 	for _, set := range dataSets {
 		if *only != "" && *only != set.name {
+			continue
+		}
+		if *damaged {
+			if err := set.printDamage(context.Background(), *folder, *folds); err != nil {
+				log.Fatal(err)
+			}
 			continue
 		}
 		r, err := set.run(context.Background(), *folder)
@@ -52,7 +61,9 @@ func main() {
 			log.Printf("  %-38s %-9.4g %-16s %-7s %s", f.name, f.value, f.target, verdict, f.peers)
 		}
 	}
-	log.Printf("\n%d targets met, %d missed.", met, missed)
+	if !*damaged {
+		log.Printf("\n%d targets met, %d missed.", met, missed)
+	}
 }
 
 // A run is how the defaults did on one data set.
