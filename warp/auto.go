@@ -45,6 +45,8 @@ type Candidate struct {
 	// StdError is the standard error of its difference from the best candidate's.
 	StdError float64 `json:"std_error"`
 	Chosen   bool    `json:"chosen,omitempty"`
+	// ZeroSpike means that the chain took zeros for limits.
+	ZeroSpike bool `json:"zero_spike,omitempty"`
 }
 
 // Candidates returns the chains that suit a column's support, from the simplest
@@ -92,23 +94,58 @@ func crowdedBound(x []float64) (float64, bool) {
 	return 0, false
 }
 
+// A contender is a candidate as it is fitted.
+type contender struct {
+	chain     Warping
+	name      string
+	zeroSpike bool
+}
+
+// view returns the sample as the contender takes it.
+func (c contender) view(s sample) sample {
+	if c.zeroSpike {
+		s.sides = pickSides(markZeros(s.x[0], s.sides), nil)
+	}
+	return s
+}
+
+// contenders lists the candidates for one column. If it has a spike of zeros that may
+// be tried as limits, each is followed by its twin that does so.
+func contenders(s sample, triesZeroSpike bool) (all []contender) {
+	const leastZeros, leastShare = 3, 0.02
+	x, zeros := s.x[0], 0
+	for i, v := range x {
+		if v == 0 && s.side(i) == 0 {
+			zeros++
+		}
+	}
+	twins := triesZeroSpike && slices.Min(x) == 0 && float64(zeros) >= max(leastZeros, leastShare*float64(len(x)))
+	for k, chain := range Candidates(x) {
+		name := candidateName(chain, k)
+		if all = append(all, contender{chain, name, false}); twins {
+			all = append(all, contender{chain, name + ", zeros as limits", true})
+		}
+	}
+	return all
+}
+
 // choose ranks the candidates for one column, and returns the chosen one unfitted.
-func choose(ctx context.Context, s sample) (Warping, []Candidate, error) {
-	chains, trial := Candidates(s.x[0]), newTrial(s)
+func choose(ctx context.Context, s sample, triesZeroSpike bool) (contender, []Candidate, error) {
+	chains, trial := contenders(s, triesZeroSpike), newTrial(s)
 	scores := make([][]float64, len(chains))
 	_ = par.For(len(chains), func(k int) error {
 		scores[k] = trial.heldOut(ctx, chains[k])
 		return nil
 	})
 	if err := ctx.Err(); err != nil {
-		return nil, nil, err
+		return contender{}, nil, err
 	}
 	var ranking []Candidate
 	var scored []int
 	for k, chain := range chains {
 		if scores[k] != nil {
 			mean, _ := weighted.MeanStd(scores[k], trial.weights)
-			ranking, scored = append(ranking, Candidate{Name: candidateName(chain, k), LogDensity: mean}), append(scored, k)
+			ranking, scored = append(ranking, Candidate{Name: chain.name, LogDensity: mean, ZeroSpike: chain.zeroSpike}), append(scored, k)
 		}
 	}
 	if len(ranking) == 0 { // too few distinct values to hold any out

@@ -79,17 +79,9 @@ func reciprocals(x []float64, s *Scratch) []float64 {
 
 // check returns an error for a row that is no composition of this total.
 func (c *closure) check(x [][]float64, sums []float64) error {
-	least := math.SmallestNonzeroFloat64
-	if c.takesZeros {
-		least = 0
-	}
 	for j, column := range x {
-		switch i := vec.Outside(column, least, math.MaxFloat64); {
-		case i < 0:
-		case column[i] < 0:
-			return dataError(i, j, "a part cannot be negative, and this is %g", column[i])
-		default:
-			return dataError(i, j, "a part of zero has no log-ratio: use scaledsimplex, or replace it by a value below the detection limit")
+		if err := c.checkPart(column, j); err != nil {
+			return err
 		}
 	}
 	lo, hi, advice := c.allowedSums()
@@ -97,6 +89,21 @@ func (c *closure) check(x [][]float64, sums []float64) error {
 		return dataError(i, -1, "the parts sum to %.6g of a total of %g: %s", sums[i]*c.totals[0], c.totals[0], advice)
 	}
 	return nil
+}
+
+func (c *closure) checkPart(column []float64, j int) error {
+	least := math.SmallestNonzeroFloat64
+	if c.takesZeros {
+		least = 0
+	}
+	switch i := vec.Outside(column, least, math.MaxFloat64); {
+	case i < 0:
+		return nil
+	case column[i] < 0:
+		return dataError(i, j, "a part cannot be negative, and this is %g", column[i])
+	default:
+		return dataError(i, j, "a part of zero has no log-ratio: use scaledsimplex, or write it as a detection limit, such as <0.01")
+	}
 }
 
 // allowedSums returns the shares of the total that a row may fill.

@@ -61,7 +61,7 @@ func (k *compositionKind) load(spec Spec) (Warping, error) {
 	c.closure = closure{takesZeros: k.takesZeros, remainder: choice == "true", anySum: choice == "false"}
 	c.findsRemainder = choice == "auto"
 	if !s.initialized() {
-		return &pending{spec: spec, shape: Shape{Rigid: true}, start: c.Initialize}, s.err
+		return &pending{spec: spec, shape: Shape{Rigid: true}, start: c.Initialize, unstarted: c}, s.err
 	}
 	c.totals, c.remainder = s.learned("total"), s.values("remainder", []float64{0})[0] != 0
 	s.require(c.parts() > 1 && len(c.totals) > 0 && slices.Min(c.totals) > 0, "needs two parts or more, and positive totals")
@@ -116,6 +116,13 @@ func (c *composition) Initialize(_ context.Context, x [][]float64, weights []flo
 		return nil, err
 	}
 	return Load(c.spec.with(learned))
+}
+
+// within returns the link unstarted, and bound to find the given closure.
+func (c *composition) within(found closure) Warping {
+	bound := *c
+	bound.closure, bound.stated, bound.findsRemainder = found, found.totals, false
+	return &pending{spec: c.spec, shape: Shape{Rigid: true}, start: bound.Initialize, unstarted: &bound}
 }
 
 // findClosure settles the totals, and whether there is a remainder.

@@ -79,7 +79,12 @@ type curveKind struct {
 type column struct {
 	*settings
 	x, weights []float64
-	rough      bool // training will follow, so the start need only be near
+	sides      []int8 // as in a sample
+	rough      bool   // training will follow, so the start need only be near
+}
+
+func (c column) sample() sample {
+	return sample{x: [][]float64{c.x}, weights: c.weights, sides: c.sides}
 }
 
 func registerCurve(kind curveKind) {
@@ -115,7 +120,7 @@ func (k *curveKind) load(spec Spec) (Warping, error) {
 			return nil, s.err
 		}
 		if built == nil {
-			return &pending{spec: spec, shape: c.Shape(), start: c.Initialize}, nil
+			return &pending{spec: spec, shape: c.Shape(), start: c.Initialize, unstarted: c}, nil
 		}
 		c.each, c.values = append(c.each, built), append(c.values, s.used)
 		c.bounds = append(c.bounds, built.support())
@@ -161,7 +166,7 @@ func (c *curves) Initialize(ctx context.Context, x [][]float64, weights []float6
 func (c *curves) start(ctx context.Context, s sample, rough bool) (Warping, error) {
 	x, learned := s.x, make([]Values, len(s.x))
 	err := par.For(len(x), func(j int) (err error) {
-		learned[j], err = c.startColumn(ctx, j, column{x: x[j], weights: s.weights, rough: rough})
+		learned[j], err = c.startColumn(ctx, j, column{x: x[j], weights: s.weights, sides: s.sides, rough: rough})
 		return inColumn(err, j)
 	})
 	if err != nil {

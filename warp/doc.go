@@ -14,6 +14,13 @@
 // ratios matter. Where a function writes into slices that the caller owns, they
 // come first and must not overlap the input.
 //
+// # Limits
+//
+// A value such as <0.01 is held as its limit, with a mark in a second table,
+// censored[j][i]: −1 if the true value is below it, and +1 if above.
+// [TrainCensored] learns from such tables, [Complete] gives their conditional
+// moments, and [Impute] fills them in.
+//
 // # Warpings
 //
 // A [Warping] is an immutable value that any number of goroutines may share.

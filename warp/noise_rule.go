@@ -26,25 +26,30 @@ func hermiteRule() *rule {
 	return &rule{[][]float64{nodes}, weights}
 }
 
-var sobolRules sync.Map // by width
+var sobolRules sync.Map // by width and count
 
-// sobolRule returns 512 points or more for each column, and 4096 at most. They are
-// moved to have exactly the normal mean and covariance, so that only a warping's
-// departure from a linear map is left to chance.
+// sobolRule returns 512 points or more for each column, and 4096 at most.
 func sobolRule(width int) (*rule, error) {
+	return sobolRuleOf(width, min(512<<bits.Len(uint(width-1)), 4096))
+}
+
+// sobolRuleOf returns points that are moved to have exactly the normal mean and
+// covariance, so that only a warping's departure from a linear map is left to chance.
+func sobolRuleOf(width, count int) (*rule, error) {
 	if width > quad.MaxDimensions {
 		return nil, fmt.Errorf("noise can be integrated over at most %d mixed columns, not %d", quad.MaxDimensions, width)
 	}
-	if r, ok := sobolRules.Load(width); ok {
+	key := [2]int{width, count}
+	if r, ok := sobolRules.Load(key); ok {
 		return r.(*rule), nil
 	}
-	r := widenedNormal(quad.ScrambledSobol(width, min(512<<bits.Len(uint(width-1)), 4096), 1))
+	r := widenedNormal(quad.ScrambledSobol(width, count, 1))
 	white, err := linear.Whiten(linear.Moments(r.nodes, r.weights))
 	if err != nil {
 		return nil, err
 	}
 	r.nodes = white.Symmetric().Apply(r.nodes)
-	sobolRules.Store(width, r)
+	sobolRules.Store(key, r)
 	return r, nil
 }
 

@@ -46,6 +46,10 @@ func startNormalScore(_ context.Context, c column) (Values, error) {
 	if err := statedBounds(c.settings).check(c.spec.Kind, c.x, 0); err != nil {
 		return nil, err
 	}
+	if c.sides != nil {
+		values, scores := c.censoredScores()
+		return Values{"values": values, "scores": scores}, nil
+	}
 	values, weights := weighted.Distinct(c.x, c.weights)
 	if len(values) == 1 {
 		return nil, constantColumn(0)
@@ -53,13 +57,16 @@ func startNormalScore(_ context.Context, c column) (Values, error) {
 	return Values{"values": values, "scores": normalScores(weights)}, nil
 }
 
+// leastScoreStep keeps a vanishing weight from making the map flat.
+const leastScoreStep = 1e-12
+
 // normalScores returns the scores of increasing values with the given weights.
 func normalScores(weights []float64) []float64 {
 	scores, total, below := make([]float64, len(weights)), floats.Sum(weights), 0.0
 	for i, w := range weights {
 		scores[i] = distuv.UnitNormal.Quantile(min(max((below+w/2)/total, 1e-15), 1-1e-15))
-		if i > 0 { // a vanishing weight must not make the map flat
-			scores[i] = max(scores[i], scores[i-1]+1e-12)
+		if i > 0 {
+			scores[i] = max(scores[i], scores[i-1]+leastScoreStep)
 		}
 		below += w
 	}

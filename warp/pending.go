@@ -11,6 +11,8 @@ type pending struct {
 	shape Shape
 	start func(ctx context.Context, x [][]float64, weights []float64) (Warping, error)
 	err   error // why it cannot be applied, if not for want of data
+	// unstarted, unless nil, is the warping whose Initialize is start.
+	unstarted Warping
 }
 
 // broken returns a warping whose every use fails with err.

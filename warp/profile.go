@@ -12,8 +12,8 @@ import (
 // 1964). The search begins at the best of the guesses, each laid over the
 // curve's defaults. A parameter that is both stated and fixed keeps its value.
 func (c column) profile(ctx context.Context, params []string, guesses ...Values) (Values, error) {
-	s := sample{x: [][]float64{c.x}, weights: c.weights}
-	if err := checkSpread(s.x); err != nil {
+	s := c.sample()
+	if err := s.checkSpread(); err != nil {
 		return nil, err
 	}
 	if c.rough && !c.stated("fixed") {
@@ -53,22 +53,29 @@ func (c column) profile(ctx context.Context, params []string, guesses ...Values)
 	return Links(w)[0].Spec().Learned[0], nil
 }
 
-// thinned returns a few thousand rows, which place an exponent to a hundredth or
-// so. They are taken by the golden ratio, which no period in a table matches.
+// thinned returns a few thousand rows, which place an exponent to a hundredth or so.
 func (s sample) thinned() sample {
+	if rows := spreadRows(len(s.weights)); rows != nil {
+		if part := s.subset(rows); part.checkSpread() == nil {
+			return part
+		}
+	}
+	return s
+}
+
+// spreadRows returns a few thousand of many rows, or nil if there are not many. They
+// are taken by the golden ratio, which no period in a table matches.
+func spreadRows(count int) []int32 {
 	const enough = 4096
-	if len(s.weights) < 2*enough {
-		return s
+	if count < 2*enough {
+		return nil
 	}
 	rows := make([]int32, enough)
 	for i := range rows {
 		_, place := math.Modf(float64(i) * math.Phi)
-		rows[i] = int32(place * float64(len(s.weights)))
+		rows[i] = int32(place * float64(count))
 	}
-	if part := s.subset(rows); checkSpread(part.x) == nil {
-		return part
-	}
-	return s
+	return rows
 }
 
 // searchSpec returns the column's spec with only the kept parameters frozen.
@@ -86,9 +93,13 @@ func (c column) searchSpec(params []string) (spec Spec, kept []string) {
 }
 
 func startingLoss(ctx context.Context, links []Warping, s sample) (float64, error) {
-	tape, err := newTape(links, s.x, s.weights)
+	tape, err := s.tape(0, links)
 	if err != nil {
 		return 0, err
+	}
+	if s.sides != nil {
+		u := slices.Concat(tape.Start, []float64{0, 0})
+		return tape.censoredLoss(ctx, s)(u, make([]float64, len(u)))
 	}
 	return tape.gaussianLoss(ctx)(tape.Start, nil)
 }

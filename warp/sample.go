@@ -11,9 +11,8 @@ import (
 
 // Initialize returns w started from the data, without training.
 func Initialize(ctx context.Context, w Warping, x [][]float64, weights []float64) (Warping, error) {
-	return learn(ctx, w, x, weights, func(_ int, w Warping, s sample) (Warping, error) {
-		return w.Initialize(ctx, s.x, s.weights)
-	})
+	w, _, err := learnAsGiven(ctx, w, partial{x: x}, weights, trainer{startsOnly: true})
+	return w, err
 }
 
 // A sample is data that a link can learn from: no gaps, and positive weights of mean 1.
@@ -21,6 +20,37 @@ type sample struct {
 	x       [][]float64
 	weights []float64
 	rows    []int32 // where each row came from, or nil if all were kept
+	sides   []int8  // marks the limits of a single column, or is nil if it has none
+}
+
+// start initializes a warping. A rough start need only be near, as training will follow.
+// A kind from another package sees the limits as values.
+func (s sample) start(ctx context.Context, w Warping, rough bool) (Warping, error) {
+	if p, ok := w.(*pending); ok && s.sides != nil && p.unstarted != nil {
+		w = p.unstarted
+	}
+	switch w := w.(type) {
+	case *curves:
+		return w.start(ctx, s, rough)
+	case *chain:
+		return s.inTurn(ctx, w.parts, func(k int, s sample) (Warping, error) { return s.start(ctx, w.parts[k], rough) })
+	}
+	if isAuto(w) && s.sides != nil {
+		return fitSample(ctx, w, s)
+	}
+	return w.Initialize(ctx, s.x, s.weights)
+}
+
+// inTurn chains what learn makes of each part, given the sample as the earlier ones leave it.
+func (s sample) inTurn(ctx context.Context, parts []Warping, learn func(k int, s sample) (Warping, error)) (Warping, error) {
+	sides := s.sides
+	return inTurn(ctx, parts, s.x, func(k int, x [][]float64) (Warping, error) {
+		w, err := learn(k, sample{x: x, weights: s.weights, sides: sides})
+		if err == nil {
+			sides = sidesAfter(w, x[0], sides)
+		}
+		return w, err
+	})
 }
 
 // learn checks the data and hands them to method: each column with its own rows
@@ -104,6 +134,7 @@ func (s sample) subset(rows []int32) sample {
 	}
 	vec.Gather(part.weights, s.weights, rows)
 	normalize(part.weights)
+	part.sides = pickSides(s.sides, rows)
 	return part
 }
 

@@ -117,7 +117,7 @@ func startSpline(_ context.Context, c column) (Values, error) {
 	k := knotsPerArm(c.settings)
 	knots := floats.Span(make([]float64, 2*k+1), -armLength, armLength)
 	knots[k] = 0
-	scores := weighted.SharesAtOrBelow(knots, c.x, c.weights)
+	scores := c.sharesAtOrBelow(knots)
 	n := weighted.EffectiveSize(c.weights)
 	for i, share := range scores {
 		scores[i] = distuv.UnitNormal.Quantile(min(max(share*n, 1), n) / (n + 1))

@@ -26,6 +26,7 @@ type Tape struct {
 	Start, Lower, Upper []float64
 
 	weights    []float64
+	measured   []float64 // the weights of the log-determinants
 	priorScale float64   // Σw over the effective sample size
 	held       []Warping // the leading links, which never change
 	heldZ      [][]float64
@@ -65,20 +66,21 @@ func NewTape(w Warping, x [][]float64, weights []float64) (*Tape, error) {
 		return nil, errors.New("a tape takes no gaps and no weights of zero")
 	}
 	links := Links(w)
-	return newTapeAfter(throughFlows(links), links, s.x, s.weights)
+	return s.tape(throughFlows(links), links)
 }
 
 func newTape(links []Warping, x [][]float64, weights []float64) (*Tape, error) {
-	return newTapeAfter(0, links, x, weights)
+	return sample{x: x, weights: weights}.tape(0, links)
 }
 
-// newTapeAfter returns a tape that holds at least the given number of leading links.
-func newTapeAfter(held int, links []Warping, x [][]float64, weights []float64) (*Tape, error) {
-	t := &Tape{weights: weights, priorScale: float64(len(weights)) / weighted.EffectiveSize(weights), heldZ: x}
+// tape returns a tape that holds at least the given number of leading links.
+func (s sample) tape(held int, links []Warping) (*Tape, error) {
+	x, weights := s.x, s.weights
+	t := &Tape{weights: weights, measured: s.measuredWeights(), priorScale: float64(len(weights)) / weighted.EffectiveSize(weights), heldZ: x}
 	t.held = links[:held+firstTrainable(links[held:])]
 	for k, link := range links {
 		st := &step{link: link, x: x, z: newTable(link.Shape().outWidth(len(x)), len(weights))}
-		logDet, err := st.forward(context.Background(), weights)
+		logDet, err := st.forward(context.Background(), t.measured)
 		if err != nil {
 			return nil, blame(err, links, k)
 		}
@@ -160,7 +162,7 @@ func (t *Tape) Forward(ctx context.Context, u []float64) (z [][]float64, logTerm
 			penalty, _ := st.coordinates.penalty(u[st.uAt:st.uEnd])
 			logTerms -= t.priorScale * penalty
 		}
-		logDet, err := st.forward(ctx, t.weights)
+		logDet, err := st.forward(ctx, t.measured)
 		if err != nil {
 			return z, math.Inf(-1), ctx.Err()
 		}
@@ -177,7 +179,7 @@ func (t *Tape) Pullback(ctx context.Context, grad []float64, dz [][]float64) err
 		return errors.New("a tape's Pullback must follow a Forward that succeeded")
 	}
 	for _, st := range slices.Backward(t.steps) {
-		dParams, err := st.pullback(ctx, dz, t.weights)
+		dParams, err := st.pullback(ctx, dz, t.measured)
 		if err != nil {
 			return err
 		}

@@ -35,6 +35,21 @@ func (r Report) Converged() bool {
 	return !slices.ContainsFunc(r.Runs, func(run Run) bool { return !run.Converged })
 }
 
+// ZeroSpikes reports for each column whether [Auto] chose to take its zeros for limits:
+// any latent value up to the image of zero, all of which come back as zero. It is nil
+// if there is no such column. [MarkZeros] marks them.
+func (r Report) ZeroSpikes() (spikes []bool) {
+	for j, ranking := range r.Rankings {
+		if slices.ContainsFunc(ranking, func(c Candidate) bool { return c.Chosen && c.ZeroSpike }) {
+			if spikes == nil {
+				spikes = make([]bool, len(r.Rankings))
+			}
+			spikes[j] = true
+		}
+	}
+	return spikes
+}
+
 // Fit is [Train] without the report.
 func Fit(ctx context.Context, w Warping, x [][]float64, weights []float64) (Warping, error) {
 	w, _, err := Train(ctx, w, x, weights)
@@ -50,10 +65,16 @@ func Fit(ctx context.Context, w Warping, x [][]float64, weights []float64) (Warp
 // The links before a rigid one, such as [NormalScore], are trained first.
 // A chain with a flow is trained only for as long as that helps held-out rows.
 func Train(ctx context.Context, w Warping, x [][]float64, weights []float64) (Warping, Report, error) {
-	trainers := make([]trainer, len(x))
-	w, err := learn(ctx, w, x, weights, func(column int, w Warping, s sample) (Warping, error) {
+	return learnAsGiven(ctx, w, partial{x: x}, weights, trainer{})
+}
+
+// learnAsGiven gives each column of an elementwise warping a copy of the trainer, or
+// one to the complete rows of a mixing warping, which must have no limits.
+func learnAsGiven(ctx context.Context, w Warping, p partial, weights []float64, how trainer) (Warping, Report, error) {
+	trainers := slices.Repeat([]trainer{how}, len(p.x))
+	w, err := learn(ctx, w, p.x, weights, func(column int, w Warping, s sample) (Warping, error) {
 		t := &trainers[max(column, 0)]
-		t.column = column
+		t.column, s.sides = column, pickSides(p.sides(column), s.rows)
 		return t.train(ctx, w, s)
 	})
 	if err != nil {
@@ -64,7 +85,7 @@ func Train(ctx context.Context, w Warping, x [][]float64, weights []float64) (Wa
 		report.Runs = append(report.Runs, t.runs...)
 		if t.ranking != nil {
 			if report.Rankings == nil {
-				report.Rankings = make([][]Candidate, len(x))
+				report.Rankings = make([][]Candidate, len(p.x))
 			}
 			report.Rankings[j] = t.ranking
 		}
@@ -74,6 +95,9 @@ func Train(ctx context.Context, w Warping, x [][]float64, weights []float64) (Wa
 
 // A trainer trains one column, or all together, and records how it went.
 type trainer struct {
+	startsOnly, triesZeroSpike bool
+	leavesOpen                 bool // other links will follow, so no closing z-score is added
+
 	column  int
 	runs    []Run
 	ranking []Candidate
@@ -85,18 +109,23 @@ func fitSample(ctx context.Context, w Warping, s sample) (Warping, error) {
 }
 
 func (t *trainer) train(ctx context.Context, w Warping, s sample) (Warping, error) {
-	if err := checkSpread(s.x); err != nil {
+	err := s.checkSpread()
+	if t.startsOnly && (err == nil || s.sides == nil) { // not every start needs spread
+		return s.start(ctx, w, false)
+	}
+	if err != nil {
 		return nil, err
 	}
 	if isAuto(w) {
-		var err error
-		if w, t.ranking, err = choose(ctx, s); err != nil {
+		var chosen contender
+		if chosen, t.ranking, err = choose(ctx, s, t.triesZeroSpike); err != nil {
 			return nil, err
 		}
+		w, s = chosen.chain, chosen.view(s)
 	}
 	stages := splitAtRigid(Links(w))
-	return inTurn(ctx, stages, s.x, func(k int, x [][]float64) (Warping, error) {
-		return t.trainStage(ctx, stages[k], sample{x: x, weights: s.weights}, k == len(stages)-1)
+	return s.inTurn(ctx, stages, func(k int, s sample) (Warping, error) {
+		return t.trainStage(ctx, stages[k], s, k == len(stages)-1 && !t.leavesOpen)
 	})
 }
 
@@ -118,12 +147,7 @@ func (t *trainer) trainStage(ctx context.Context, w Warping, s sample, last bool
 	if len(s.x) > 1 && w.Shape().Elementwise && slices.ContainsFunc(links, differsByColumn) {
 		return t.trainColumns(ctx, w, s, last)
 	}
-	w, err := inTurn(ctx, links, s.x, func(k int, x [][]float64) (Warping, error) {
-		if c, ok := links[k].(*curves); ok {
-			return c.start(ctx, sample{x: x, weights: s.weights}, true)
-		}
-		return links[k].Initialize(ctx, x, s.weights)
-	})
+	w, err := s.start(ctx, w, true)
 	if err != nil {
 		return nil, err
 	}
@@ -176,11 +200,11 @@ func closed(ctx context.Context, links []Warping, s sample) ([]Warping, error) {
 		return links, nil
 	}
 	parts := []Warping{Chain(links...), ZScore()}
-	w, err := inTurn(ctx, parts, s.x, func(k int, x [][]float64) (Warping, error) {
+	w, err := s.inTurn(ctx, parts, func(k int, s sample) (Warping, error) {
 		if k == 0 {
 			return parts[0], nil
 		}
-		return parts[1].Initialize(ctx, x, s.weights)
+		return s.start(ctx, parts[1], false)
 	})
 	return Links(w), err
 }
@@ -197,9 +221,12 @@ func endsInZScore(spec Spec) bool {
 
 // maximize trains initialized links as they stand.
 func maximize(ctx context.Context, links []Warping, s sample) (Warping, optim.Result, error) {
-	tape, err := newTape(links, s.x, s.weights)
+	tape, err := s.tape(0, links)
 	if err != nil {
 		return nil, optim.Result{}, err
+	}
+	if s.sides != nil {
+		return tape.maximizeCensored(ctx, s)
 	}
 	result, err := tape.minimize(ctx, optim.Settings{})
 	return tape.Warping(), result, err
@@ -207,21 +234,26 @@ func maximize(ctx context.Context, links []Warping, s sample) (Warping, optim.Re
 
 // minimize moves the tape to the least Gaussian loss that it finds.
 func (t *Tape) minimize(ctx context.Context, settings optim.Settings) (optim.Result, error) {
-	// The data's unit adds a constant to the loss, which must not decide when to stop.
-	loss, first := t.gaussianLoss(ctx), math.NaN()
-	problem := optim.Problem{Lower: t.Lower, Upper: t.Upper, Eval: func(u, grad []float64) (float64, error) {
-		f, err := loss(u, grad)
-		if math.IsNaN(first) {
-			first = f
-		}
-		return f - first, err
-	}}
-	result, err := optim.Minimize(ctx, problem, t.Start, settings)
+	result, err := minimizeChange(ctx, optim.Problem{Lower: t.Lower, Upper: t.Upper, Eval: t.gaussianLoss(ctx)}, t.Start, settings)
 	if err != nil {
 		return result, err
 	}
 	_, _, err = t.Forward(ctx, result.X)
 	return result, err
+}
+
+// minimizeChange minimizes a loss less its first value. The data's unit adds a
+// constant to the loss, which must not decide when to stop.
+func minimizeChange(ctx context.Context, problem optim.Problem, start []float64, settings optim.Settings) (optim.Result, error) {
+	loss, first := problem.Eval, math.NaN()
+	problem.Eval = func(u, grad []float64) (float64, error) {
+		f, err := loss(u, grad)
+		if math.IsNaN(first) {
+			first = f
+		}
+		return f - first, err
+	}
+	return optim.Minimize(ctx, problem, start, settings)
 }
 
 // gaussianLoss returns the objective of [Train], negated, per row and less a

@@ -23,7 +23,7 @@ const (
 //
 // A density can be made as high as one likes at a value that repeats, such as zero
 // or a detection limit. So a tied value is scored by the mean density over its
-// cell, which reaches halfway to its neighbours.
+// cell, which reaches halfway to its neighbours. A limit is scored by its probability.
 type trial struct {
 	sample
 	fold []int
@@ -42,7 +42,7 @@ func newTrial(s sample) trial {
 		if x := s.x[0]; x[a] != x[b] {
 			return cmp.Compare(x[a], x[b])
 		}
-		return cmp.Compare(s.weights[a], s.weights[b])
+		return cmp.Or(cmp.Compare(s.side(int(a)), s.side(int(b))), cmp.Compare(s.weights[a], s.weights[b]))
 	})
 	rows := make([]int32, min(len(order), trialRows))
 	for i := range rows {
@@ -54,11 +54,16 @@ func newTrial(s sample) trial {
 	}
 	x := t.x[0]
 	for first, end := 0, 0; first < len(x); first = end {
-		for end < len(x) && x[end] == x[first] {
+		for end < len(x) && x[end] == x[first] && t.side(end) == t.side(first) {
 			end++
 		}
 		lower, upper, width := math.NaN(), math.NaN(), 0.0
-		if end-first > 1 || x[first] == 0 {
+		switch side := t.side(first); {
+		case side < 0:
+			upper, width = x[first], 1
+		case side > 0:
+			lower, width = x[first], 1
+		case end-first > 1 || x[first] == 0:
 			if first > 0 {
 				lower, width = (x[first-1]+x[first])/2, (x[first]-x[first-1])/2
 			}
@@ -73,9 +78,16 @@ func newTrial(s sample) trial {
 	return t
 }
 
+func (s sample) side(i int) int8 {
+	if s.sides == nil {
+		return 0
+	}
+	return s.sides[i]
+}
+
 // heldOut returns each row's log density under the chain fitted without its fold,
 // or nil if the chain fails on some fold.
-func (t trial) heldOut(ctx context.Context, chain Warping) []float64 {
+func (t trial) heldOut(ctx context.Context, c contender) []float64 {
 	scores := make([]float64, len(t.weights))
 	for fold := range min(trialFolds, len(scores)) {
 		var kept []int32
@@ -84,7 +96,7 @@ func (t trial) heldOut(ctx context.Context, chain Warping) []float64 {
 				kept = append(kept, int32(i))
 			}
 		}
-		w, err := fitSample(ctx, chain, t.subset(kept))
+		w, err := fitSample(ctx, c.chain, c.view(t.subset(kept)))
 		if err != nil {
 			return nil
 		}

@@ -82,7 +82,7 @@ func (f *standardizer) pullback(g slopes, _ *Scratch) {
 	}
 }
 
-func startZScore(_ context.Context, c column) (Values, error) {
+func startZScore(ctx context.Context, c column) (Values, error) {
 	x := c.x
 	if c.flag("robust") {
 		fences := weighted.Quantiles(x, c.weights, 0.01, 0.99)
@@ -91,12 +91,18 @@ func startZScore(_ context.Context, c column) (Values, error) {
 			vec.Clamp(x, c.x, fences[0], fences[1])
 		}
 	}
-	mean, std := weighted.MeanStd(x, c.weights)
+	mean, std, err := c.moments(ctx, x)
+	if err != nil {
+		return nil, err
+	}
 	return c.estimates(Values{"mean": {mean}, "std": {std}}, "std")
 }
 
-func startCenter(_ context.Context, c column) (Values, error) {
-	mean, _ := weighted.MeanStd(c.x, c.weights)
+func startCenter(ctx context.Context, c column) (Values, error) {
+	mean, _, err := c.moments(ctx, c.x)
+	if err != nil {
+		return nil, err
+	}
 	return c.estimates(Values{"mean": {mean}}, "")
 }
 

@@ -118,3 +118,17 @@ func narrow(lo, hi float64) (logMass, mean, variance float64) {
 	first /= mass
 	return LogPDF(middle) + math.Log(half*mass), middle + first, second/mass - first*first
 }
+
+// TruncatedQuantile returns the value that has a share p of the probability from
+// lo to hi below it. Beyond 37, where Φ underflows, it is right to a thousandth of
+// the distance from the nearer end.
+func TruncatedQuantile(lo, hi, p float64) float64 {
+	const underflow = -37
+	if lo > -hi {
+		return -TruncatedQuantile(-hi, -lo, 1-p)
+	}
+	if hi < underflow { // the density is exponential there
+		return max(lo, hi-math.Log(p+(1-p)*math.Exp(hi*(hi-lo)))/hi)
+	}
+	return min(max(Quantile(min((1-p)*CDF(lo)+p*CDF(hi), 1)), lo), hi)
+}
