@@ -1,0 +1,65 @@
+package validate
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/anamorph/anamorph/decluster"
+	"github.com/anamorph/anamorph/internal/near"
+	"github.com/anamorph/anamorph/internal/par"
+)
+
+// A Footprint is the ground that some samples speak for.
+type Footprint struct {
+	// Spacing is that of the sparse samples along each axis, as in [decluster.CellSize].
+	Spacing []float64
+
+	origin []float64
+	survey *survey // in spacings
+	hull   []face
+	// gap is how far from a sample a place within the hull may be.
+	gap float64
+}
+
+// NewFootprint takes the coordinates of one or more samples, without gaps.
+func NewFootprint(ctx context.Context, coords [][]float64) (*Footprint, error) {
+	spacing, err := decluster.CellSize(ctx, coords)
+	if err != nil {
+		return nil, err
+	}
+	f, scaled := &Footprint{Spacing: spacing}, make([][]float64, len(coords))
+	for a, column := range coords {
+		f.origin, scaled[a] = append(f.origin, floats.Min(column)), slices.Clone(column)
+		floats.Scale(1/spacing[a], scaled[a])
+	}
+	f.survey = newSurvey(scaled)
+	f.hull, f.gap = f.survey.hull(), max(1.5, math.Hypot(f.survey.span[0], f.survey.span[1])/16)
+	return f, nil
+}
+
+// Contains reports, for places given as columns, whether each is within a spacing
+// of a sample. Inside the samples' hull it may be 1.5 spacings away, or a sixteenth
+// of their diagonal.
+func (f *Footprint) Contains(places [][]float64) []bool {
+	inside := make([]bool, len(places[0]))
+	_ = par.Spans(len(inside), 2048, func(_, lo, hi int) error {
+		var search near.Searcher
+		for i := lo; i < hi; i++ {
+			var p near.Point
+			for a, column := range places {
+				p[a] = (column[i] - f.origin[a]) / f.Spacing[a]
+			}
+			distance := search.Reach(f.survey.tree, p, 1)
+			inside[i] = distance <= 1 || distance <= f.gap && encloses(f.hull, p)
+		}
+		return nil
+	})
+	return inside
+}
+
+func encloses(hull []face, p near.Point) bool {
+	return !slices.ContainsFunc(hull, func(side face) bool { return side.height(p) > side.limit })
+}
