@@ -28,6 +28,7 @@ type commands struct {
 	Simulate  simulateCommand  `cmd:"" help:"Draw conditional realizations, and tabulate grade and tonnage."`
 	Merge     mergeCommand     `cmd:"" help:"Join the parts that predict or simulate wrote with --shard."`
 	Validate  validateCommand  `cmd:"" help:"Score a spatial model on values that it has not seen."`
+	Report    reportCommand    `cmd:"" help:"Write a page with a verdict, maps and plots."`
 	Forward   forwardCommand   `cmd:"" help:"Take a table to the latent Gaussian scale."`
 	Backward  backwardCommand  `cmd:"" help:"Take latent values back to the data's units."`
 	Decluster declusterCommand `cmd:"" help:"Weight samples so that clusters do not dominate."`

@@ -24,7 +24,8 @@ type mapCommand struct {
 }
 
 func (mapCommand) Help() string {
-	return `It is fit, validate and predict in one. It writes model.json, scores.json and grid.csv.
+	return `It is fit, validate, predict and report in one. It writes report.html, model.json, scores.json
+and grid.csv.
 
 Examples:
 
@@ -64,8 +65,9 @@ func (c *mapCommand) Run(ctx context.Context) (err error) {
 func (c *mapCommand) fill(ctx context.Context, g grid.Grid) error {
 	modelFile, modelErr := table.NewOutput(filepath.Join(c.Output, "model.json"), c.Data, c.At)
 	scoresFile, scoresErr := table.NewOutput(filepath.Join(c.Output, "scores.json"), c.Data, c.At)
+	reportFile, reportErr := table.NewOutput(filepath.Join(c.Output, "report.html"), c.Data, c.At)
 	_, gridErr := table.NewOutput(filepath.Join(c.Output, "grid.csv"), c.Data)
-	if err := cmp.Or(modelErr, scoresErr, gridErr); err != nil {
+	if err := cmp.Or(modelErr, scoresErr, reportErr, gridErr); err != nil {
 		return err
 	}
 	m, err := c.fit(ctx)
@@ -98,10 +100,17 @@ func (c *mapCommand) fill(ctx context.Context, g grid.Grid) error {
 	if err := files.Add(scoresFile, func(w io.Writer) error { return writeJSON(w, s) }); err != nil {
 		return err
 	}
+	r, err := m.report(ctx, s)
+	if err != nil {
+		return err
+	}
+	if err := files.Add(reportFile, r.WriteHTML); err != nil {
+		return err
+	}
 	if err := files.Commit(ctx); err != nil {
 		return err
 	}
-	_, err = fmt.Printf("\nWrote model.json, scores.json and %s to %s. %s\n", grids, c.Output, about)
+	_, err = fmt.Printf("\nWrote report.html, model.json, scores.json and %s to %s. %s\n", grids, c.Output, about)
 	return err
 }
 

@@ -51,15 +51,7 @@ func (p *page) writeTo(out io.Writer) error {
 // print describes the model, and repeats the notices of its fit.
 func (m *model) print(out io.Writer) error {
 	var p page
-	how := "Fitted"
-	if !m.Summary.Trained {
-		how = "Initialized"
-	}
-	weights := ""
-	if m.Summary.Weights != "" {
-		weights = ", weighted by " + m.Summary.Weights
-	}
-	p.line("%s %s on %s%s.", how, m.Chain, plural(m.Summary.Rows, "row"), weights)
+	p.line("%s", m.origin())
 	m.printLinks(&p)
 	if m.Spatial != nil {
 		m.printCovariances(&p)
@@ -70,6 +62,19 @@ func (m *model) print(out io.Writer) error {
 	err := p.writeTo(out)
 	notify(m.Summary.Notices...)
 	return err
+}
+
+// origin says what was fitted, and to how much.
+func (m *model) origin() string {
+	how := "Fitted"
+	if !m.Summary.Trained {
+		how = "Initialized"
+	}
+	weights := ""
+	if m.Summary.Weights != "" {
+		weights = ", weighted by " + m.Summary.Weights
+	}
+	return fmt.Sprintf("%s %s on %s%s.", how, m.Chain, plural(m.Summary.Rows, "row"), weights)
 }
 
 func (m *model) printLinks(p *page) {

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/anamorph/anamorph/internal/review"
 	"github.com/anamorph/anamorph/warp"
 )
 
@@ -22,6 +23,8 @@ type summary struct {
 	// Rankings holds auto's candidates for each variable.
 	Rankings [][]warp.Candidate `json:"rankings,omitempty"`
 	Notices  []string           `json:"notices,omitempty"`
+	// Sketches are for the report on a warping alone, which keeps no samples.
+	Sketches *review.Sketches `json:"sketches,omitempty"`
 }
 
 // check refuses a loaded summary that does not belong to a warping of this shape.
@@ -29,7 +32,7 @@ func (s summary) check(shape warp.Shape) error {
 	if len(s.Data.Columns) != shape.In || len(s.Latent.Columns) != shape.Out || len(s.Rankings) > shape.In {
 		return errors.New("its summary does not match its warping")
 	}
-	return nil
+	return s.Sketches.Check(shape)
 }
 
 // summarize measures the model's warping on the samples, and records what the
@@ -46,6 +49,11 @@ func (m *model) summarize(data samples, report warp.Report) error {
 	}
 	if s.Latent, err = warp.Diagnose(z, weights); err != nil {
 		return err
+	}
+	if m.Spatial == nil {
+		if s.Sketches, err = review.Sketch(m.warping, x, z, weights, nil); err != nil {
+			return err
+		}
 	}
 	s.Rows, s.Converged = len(x[0])-data.leftOut, report.Converged()
 	for _, ranking := range report.Rankings {

@@ -123,6 +123,8 @@ type scores struct {
 	Folds     *validate.Folds `json:"folds,omitempty"`
 	Refitted  bool            `json:"refitted"`
 	Variables []namedResult   `json:"variables"`
+
+	report validate.Report
 }
 
 type namedResult struct {
@@ -131,7 +133,7 @@ type namedResult struct {
 }
 
 func (m *model) scores(method string, r validate.Report) scores {
-	s := scores{Method: method, Folds: r.Folds, Refitted: r.Refitted}
+	s := scores{Method: method, Folds: r.Folds, Refitted: r.Refitted, report: r}
 	for j, result := range r.Variables {
 		s.Variables = append(s.Variables, namedResult{m.Vars[j], result})
 	}

@@ -1,0 +1,260 @@
+package review
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/anamorph/anamorph/decluster"
+	"github.com/anamorph/anamorph/gp"
+	"github.com/anamorph/anamorph/internal/par"
+	"github.com/anamorph/anamorph/internal/vec"
+	"github.com/anamorph/anamorph/report"
+	"github.com/anamorph/anamorph/validate"
+	"github.com/anamorph/anamorph/warp"
+)
+
+// A study is a spatial model under review.
+type study struct {
+	model *gp.Model
+	names Names
+	// samples has a gap wherever the model left a value out.
+	samples gp.Samples
+	// places are the coordinates, with longitudes in one piece.
+	places  [][]float64
+	all     *campaign
+	byVar   []*campaign
+	suspect [][]float64
+}
+
+// A campaign is some rows of the samples. Variables with the same gaps share one.
+type campaign struct {
+	rows []int
+	// weights has one for every row of the samples, and is 0 outside the campaign.
+	weights   []float64
+	footprint *validate.Footprint
+}
+
+// Spatial returns the report on a spatial model, given its cross-validation, which
+// is the zero value if there could be none.
+func Spatial(ctx context.Context, m *gp.Model, names Names, crossed validate.Report) (*report.Report, error) {
+	s, err := newStudy(ctx, m, names)
+	if err != nil {
+		return nil, err
+	}
+	r, err := s.distributions()
+	if err != nil {
+		return nil, err
+	}
+	if r.Coords, r.Rows = names.Coords, len(s.all.rows); s.samples.LonLat {
+		r.RangeUnit = ", km"
+	}
+	for j := range r.Variables {
+		v := &r.Variables[j]
+		v.Verdict, v.Test, v.Survey = crossed.Verdict(j), s.test(crossed, j), s.survey(j, v.Distribution)
+		v.Tables = s.suspectTable(j)
+	}
+	return r, cmp.Or(s.addVariograms(ctx, r), s.addMaps(ctx, r))
+}
+
+func newStudy(ctx context.Context, m *gp.Model, names Names) (*study, error) {
+	s := &study{model: m, names: names, samples: m.Samples(), suspect: m.Outliers()}
+	if s.places = slices.Clone(s.samples.Coords); s.samples.LonLat {
+		s.places[0] = unwrapped(s.places[0])
+	}
+	needed, used := s.samples.Targets(), []int{}
+	if !m.Warping().Shape().Elementwise {
+		needed = append(needed, s.samples.Values...)
+	}
+	rows := make([][]int, len(s.samples.Values))
+	for i := range s.samples.Len() {
+		usable, seen := !slices.ContainsFunc(needed, func(column []float64) bool { return math.IsNaN(column[i]) }), false
+		for j, column := range s.samples.Values {
+			if !usable {
+				column[i] = math.NaN()
+			} else if !math.IsNaN(column[i]) {
+				rows[j], seen = append(rows[j], i), true
+			}
+		}
+		if seen {
+			used = append(used, i)
+		}
+	}
+	s.all = &campaign{rows: used}
+	distinct := []*campaign{s.all}
+	for _, own := range rows {
+		k := slices.IndexFunc(distinct, func(c *campaign) bool { return slices.Equal(c.rows, own) })
+		if k < 0 {
+			k, distinct = len(distinct), append(distinct, &campaign{rows: own})
+		}
+		s.byVar = append(s.byVar, distinct[k])
+	}
+	return s, par.For(len(distinct), func(k int) error { return s.measure(ctx, distinct[k]) })
+}
+
+func (s *study) measure(ctx context.Context, c *campaign) (err error) {
+	flat := gp.Samples{Coords: pickRows(s.samples.Coords, c.rows), LonLat: s.samples.LonLat}.Flat()
+	if c.footprint, err = validate.NewFootprint(ctx, pickRows(s.places, c.rows)); err != nil {
+		return err
+	}
+	weights := pick(s.samples.Weights, c.rows)
+	if weights == nil {
+		var o decluster.Options
+		if !s.samples.LonLat {
+			o.Cell = c.footprint.Spacing // It is the default, and need not be found twice.
+		}
+		if weights, err = decluster.Weights(ctx, flat, o); err != nil {
+			return err
+		}
+	}
+	c.weights = make([]float64, s.samples.Len())
+	for k, i := range c.rows {
+		c.weights[i] = weights[k]
+	}
+	return nil
+}
+
+// unwrapped returns longitudes that do not jump at the 180th meridian.
+func unwrapped(longitudes []float64) []float64 {
+	if lo, hi := vec.MinMax(longitudes); hi-lo <= 180 {
+		return longitudes
+	}
+	var east, north float64
+	for _, v := range longitudes {
+		if sin, cos := math.Sincos(v * math.Pi / 180); !math.IsNaN(v) {
+			east, north = east+sin, north+cos
+		}
+	}
+	centre, near := math.Atan2(east, north)*180/math.Pi, make([]float64, len(longitudes))
+	for i, v := range longitudes {
+		near[i] = centre + math.Remainder(v-centre, 360)
+	}
+	if lo, hi := vec.MinMax(near); hi-lo > 300 { // The whole globe is best left as it was given.
+		return longitudes
+	}
+	return near
+}
+
+// distributions describes the samples before and after the warping, declustered.
+func (s *study) distributions() (*report.Report, error) {
+	w, x := s.model.Warping(), s.samples.Values
+	z, _, err := warp.Forward(w, x)
+	if err != nil {
+		return nil, err
+	}
+	z, latentSides := latentLimits(w, z, s.samples.Censored)
+	columns := slices.Concat(x, z)
+	measures, all := make([]warp.Normality, len(columns)), make([]warp.Sketch, len(columns))
+	err = par.For(len(columns), func(k int) error {
+		j, censored := k, s.samples.Censored
+		if k >= len(x) {
+			j, censored = k-len(x), latentSides
+		}
+		weights := s.byVar[min(j, len(x)-1)].weights
+		d, err := warp.Diagnose(columns[k:k+1], weights)
+		if err != nil {
+			return err
+		}
+		measures[k] = d.Columns[0]
+		all[k], err = warp.NewSketch(columns[k], weights, sidesOf(censored, j))
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	sketches := &Sketches{Data: all[:len(x)], Latent: all[len(x):]}
+	if sketches.Pairs, err = warp.SketchPairs(exact(z, latentSides), s.all.weights, mostPairs); err != nil {
+		return nil, err
+	}
+	r, err := distributions(w, s.names, measures[:len(x)], measures[len(x):], sketches)
+	if err != nil {
+		return nil, err
+	}
+	for k, p := range r.Pairs {
+		a, b := p.Columns[0], p.Columns[1]
+		sides := make([]int8, s.samples.Len())
+		for _, own := range [][]int8{sidesOf(latentSides, a), sidesOf(latentSides, b)} {
+			for i, side := range own {
+				sides[i] = cmp.Or(side, sides[i])
+			}
+		}
+		r.Pairs[k].Points = &report.Points{X: z[a], Y: z[b], Censored: sides}
+	}
+	return r, nil
+}
+
+func (s *study) addVariograms(ctx context.Context, r *report.Report) error {
+	variograms, err := s.model.Variograms(ctx)
+	if err != nil {
+		return err
+	}
+	covariances := s.model.Covariances()
+	for k, l := range latents(r) {
+		l.Covariance, l.Variograms = covariances[k], variograms[k]
+		if s.samples.Covariates != nil {
+			l.VariogramNote = "The covariates’ effects have been taken out. "
+		}
+		if r.Mixed == nil && (sidesOf(s.samples.Censored, k) != nil || s.suspects(k) != nil) {
+			l.VariogramNote += "Censored and suspect values count by what the model believes of them, so they favour it."
+		}
+	}
+	return nil
+}
+
+func (s *study) test(crossed validate.Report, j int) *report.Test {
+	if crossed.HeldOut == nil || len(crossed.HeldOut[j]) == 0 {
+		return nil
+	}
+	held, t := crossed.HeldOut[j], &report.Test{Result: crossed.Variables[j]}
+	suspects, p := s.suspects(j), &t.Scatter
+	for k, h := range held {
+		side := s.samples.Side(j, h.Row)
+		if t.From != nil && h.Value == *t.From {
+			side = -1
+		} else if t.To != nil && h.Value == *t.To {
+			side = 1
+		}
+		p.X, p.Y, p.Censored = append(p.X, h.Mean), append(p.Y, h.Value), append(p.Censored, side)
+		if _, found := slices.BinarySearch(suspects, h.Row); found {
+			p.Ringed = append(p.Ringed, k)
+		}
+	}
+	for k := 1; k < 10; k++ {
+		probability := float64(k) / 10
+		t.Calibration.X, t.Calibration.Y = append(t.Calibration.X, probability), append(t.Calibration.Y, validate.Coverage(held, probability))
+	}
+	strips := min(max(int(math.Sqrt(float64(len(held)))/2), 4), 20)
+	for _, a := range s.axes() {
+		bands := validate.Swath(held, strips, func(h validate.HeldOut) float64 { return s.places[a][h.Row] })
+		t.Swaths = append(t.Swaths, report.Swath{Axis: s.names.Coords[a], Bands: bands})
+	}
+	if t.From != nil {
+		t.Note = fmt.Sprintf("Values and predictions under %g are scored and averaged as that limit. ", *t.From)
+	}
+	if t.To != nil {
+		t.Note += fmt.Sprintf("Values and predictions over %g are scored and averaged as that limit.", *t.To)
+	}
+	return t
+}
+
+// pick returns some entries of a column, or nil if it is nil.
+func pick[T any](column []T, rows []int) []T {
+	if column == nil || len(rows) == len(column) && slices.IsSorted(rows) {
+		return column
+	}
+	picked := make([]T, len(rows))
+	for k, i := range rows {
+		picked[k] = column[i]
+	}
+	return picked
+}
+
+func pickRows(table [][]float64, rows []int) [][]float64 {
+	picked := make([][]float64, len(table))
+	for j, column := range table {
+		picked[j] = pick(column, rows)
+	}
+	return picked
+}

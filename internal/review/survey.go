@@ -1,0 +1,164 @@
+package review
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/anamorph/anamorph/internal/sphere"
+	"github.com/anamorph/anamorph/internal/vec"
+	"github.com/anamorph/anamorph/internal/weighted"
+	"github.com/anamorph/anamorph/report"
+)
+
+const vertical = 2
+
+// axes lists the coordinates along which the samples differ, or else the first.
+func (s *study) axes() (axes []int) {
+	for a, column := range s.places {
+		if lo, hi := vec.MinMax(pick(column, s.all.rows)); lo < hi {
+			axes = append(axes, a)
+		}
+	}
+	if axes == nil {
+		return []int{0}
+	}
+	return axes
+}
+
+// span reaches a little past the samples along an axis.
+func (s *study) span(a int) report.Span {
+	lo, hi := vec.MinMax(pick(s.places[a], s.all.rows))
+	margin := min(max(s.all.footprint.Spacing[a]/2, (hi-lo)/200), (hi-lo)/20)
+	if lo, hi = lo-margin, hi+margin; s.samples.LonLat && a < vertical {
+		limit := []float64{360, 90}[a]
+		lo, hi = max(lo, -limit), min(hi, limit)
+	}
+	return report.Span{Name: s.names.Coords[a], From: lo, To: hi}
+}
+
+func (s *study) frame(across, up int) report.Frame {
+	f := report.Frame{X: s.span(across), Y: s.span(up), Aspect: 1, Upright: up == vertical}
+	if s.samples.LonLat {
+		latitudes := s.span(1)
+		kilometres := []float64{sphere.Degree * math.Cos((latitudes.From+latitudes.To)/2*math.Pi/180), sphere.Degree, 1e-3}
+		f.Aspect = kilometres[up] / kilometres[across]
+	}
+	return f
+}
+
+// longer returns the horizontal axis along which the samples spread further.
+func (s *study) longer() int {
+	if f := s.frame(0, 1); f.Aspect*(f.Y.To-f.Y.From) > f.X.To-f.X.From {
+		return 1
+	}
+	return 0
+}
+
+func (s *study) survey(j int, d report.Distribution) *report.Survey {
+	rows := s.byVar[j].rows
+	values, sides := pick(s.samples.Values[j], rows), pick(sidesOf(s.samples.Censored, j), rows)
+	q := weighted.Quantiles(values, slices.Repeat([]float64{1}, len(values)), 0.01, 0.5, 0.99)
+	survey := &report.Survey{Low: q[0], Median: q[1], High: q[2], Facts: s.facts(j, d, values, sides, q[1])}
+	if survey.Low == survey.High {
+		survey.Low, survey.High = vec.MinMax(values)
+	}
+	var ringed []int
+	for _, i := range s.suspects(j) {
+		k, _ := slices.BinarySearch(rows, i)
+		ringed = append(ringed, k)
+	}
+	view := func(title string, across, up int) report.View {
+		return report.View{Title: title, Frame: s.frame(across, up), Points: report.Points{
+			X: pick(s.places[across], rows), Y: pick(s.places[up], rows), Values: values, Censored: sides, Ringed: ringed,
+		}}
+	}
+	switch axes := s.axes(); len(axes) {
+	case 1:
+		line := view("Measured values", axes[0], axes[0])
+		line.Aspect, line.Points.Y, line.Values = 0, values, nil
+		survey.Views = []report.View{line}
+	case 2:
+		survey.Views = []report.View{view("Measured values", axes[0], axes[1])}
+	default:
+		plan := view("Places, from above", 0, 1)
+		plan.Values = nil
+		survey.Views = []report.View{plan, view("Measured values, from the side", s.longer(), vertical)}
+	}
+	return survey
+}
+
+// facts leaves out those that censoring hides.
+func (s *study) facts(j int, d report.Distribution, values []float64, sides []int8, median float64) (facts [][]string) {
+	add := func(name string, v float64) { facts = append(facts, []string{name, report.Number(v, 4)}) }
+	count := func(name string, n int) {
+		if n > 0 {
+			facts = append(facts, []string{name, report.Count(n)})
+		}
+	}
+	count("Values", len(values))
+	count("Samples without one", len(s.all.rows)-len(values))
+	count("Suspected gross errors", len(s.suspects(j)))
+	if sides != nil {
+		var bySide [3]int
+		for _, side := range sides {
+			bySide[side+1]++
+		}
+		count("Below a limit", bySide[0])
+		count("Above a limit", bySide[2])
+		if lo, hi := vec.MinMax(exact([][]float64{values}, [][]int8{sides})[0]); lo <= hi {
+			add("Least exact value", lo)
+			add("Greatest exact value", hi)
+		}
+		return facts
+	}
+	how := "declustered"
+	if s.samples.Weights != nil {
+		how = "weighted"
+	}
+	add("Least", slices.Min(values))
+	add("Median", median)
+	add("Greatest", slices.Max(values))
+	add("Mean", stat.Mean(values, nil))
+	add("Mean, "+how, d.Mean)
+	add("Standard deviation, "+how, d.Std)
+	return facts
+}
+
+// suspects lists, in order, the rows whose value is more likely a gross error than not.
+func (s *study) suspects(j int) (rows []int) {
+	for i, chance := range s.suspect[j] {
+		if chance > 0.5 {
+			rows = append(rows, i)
+		}
+	}
+	return rows
+}
+
+func (s *study) suspectTable(j int) []report.Table {
+	const most = 20
+	rows, chances := s.suspects(j), s.suspect[j]
+	if rows == nil {
+		return nil
+	}
+	t := report.Table{
+		Title: "Suspected gross errors", Header: slices.Concat([]string{"Sample"}, s.names.Coords, []string{s.names.Vars[j], "Chance"}),
+		Note: "The map gives these values little weight. Check them against the laboratory’s records: a real hot spot looks the same. " +
+			"Samples are counted from the table’s first row of data.",
+	}
+	if slices.SortStableFunc(rows, func(a, b int) int { return cmp.Compare(chances[b], chances[a]) }); len(rows) > most {
+		t.Note += fmt.Sprintf(" These are the likeliest %d of %d.", most, len(rows))
+	}
+	for _, i := range rows[:min(most, len(rows))] {
+		cells := []string{strconv.Itoa(i + 1)}
+		for _, column := range slices.Concat(s.samples.Coords, s.samples.Values[j:j+1]) {
+			cells = append(cells, strconv.FormatFloat(column[i], 'g', 10, 64))
+		}
+		t.Rows = append(t.Rows, report.Row{Cells: append(cells, fmt.Sprintf("%.0f%%", 100*chances[i]))})
+	}
+	return []report.Table{t}
+}
