@@ -68,7 +68,7 @@ func (d incomplete) learn(ctx context.Context, w Warping, how trainer) (Warping,
 		return nil, Report{}, blame(err, []Warping{lead, rest}, 1)
 	}
 	w = Chain(lead, mixing)
-	report.Runs, report.OnBounds = append(report.Runs, later.Runs...), OnBounds(w)
+	report.Runs, report.OnBounds, report.FilledGaps = append(report.Runs, later.Runs...), OnBounds(w), later.FilledGaps
 	return w, report, nil
 }
 
@@ -113,6 +113,7 @@ func (d incomplete) learnMixing(ctx context.Context, rest Warping, how trainer) 
 			rounds = min(rounds, 2)
 		}
 	}
+	report.FilledGaps = true
 	return model, report, err
 }
 

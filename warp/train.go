@@ -18,6 +18,9 @@ type Report struct {
 	// Rankings holds, for each column that [Auto] chose a chain for, the
 	// candidates from best to worst.
 	Rankings [][]Candidate
+	// FilledGaps means that a mixing warping learned from completed rows. Otherwise it
+	// left out those with a gap.
+	FilledGaps bool
 }
 
 // A Run is one optimization.

@@ -18,7 +18,7 @@ type applyFlags struct {
 
 // apply streams the table through a warping, which fills the added columns from
 // the wanted ones.
-func (f applyFlags) apply(ctx context.Context, m *model, wanted []table.Column, added []string, fill func(dst, src [][]float64) error) error {
+func (f applyFlags) apply(ctx context.Context, m *model, wanted []table.Column, added []string, fill func(dst [][]float64, b *table.Batch) error) error {
 	r, err := f.open(ctx, f.Data, wanted)
 	if err != nil {
 		return err
@@ -39,7 +39,7 @@ func (f applyFlags) apply(ctx context.Context, m *model, wanted []table.Column, 
 		}
 		scratch.Release(start)
 		dst := scratch.Columns(len(added), b.Rows())
-		return dst, locate(b, fill(dst, b.Columns))
+		return dst, locate(b, fill(dst, b))
 	})
 	if err != nil {
 		return err

@@ -38,8 +38,8 @@ func (c *backwardCommand) Run(ctx context.Context) error {
 	// Other programs mark unestimated nodes with −999, which is no value on a
 	// Gaussian scale. A chain that does not standardize can really give it.
 	codes := table.Codes{Literal: !m.isStandardized()}
-	return c.apply(ctx, m, columns(latent, codes), suffixed(m.Vars, "_back"), func(dst, z [][]float64) error {
-		return warp.BackwardTo(dst, m.warping, z)
+	return c.apply(ctx, m, columns(latent, codes), suffixed(m.Vars, "_back"), func(dst [][]float64, b *table.Batch) error {
+		return warp.BackwardTo(dst, m.warping, b.Columns)
 	})
 }
 

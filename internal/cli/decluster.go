@@ -81,7 +81,7 @@ func (c *declusterCommand) Run(ctx context.Context) error {
 	if err := c.checkFlags(); err != nil {
 		return err
 	}
-	r, err := c.open(ctx, c.Data, slices.Concat(columns(c.Vars, c.codes()), columns(c.Coords, table.Codes{})))
+	r, err := c.open(ctx, c.Data, slices.Concat(variables(c.Vars, c.codes()), columns(c.Coords, table.Codes{})))
 	if err != nil {
 		return err
 	}
@@ -117,6 +117,10 @@ func (c *declusterCommand) weigh(ctx context.Context, b *table.Batch) (weights [
 		return nil, err
 	}
 	x, coords := b.Columns[:len(c.Vars)], b.Columns[len(c.Vars):]
+	if censored := marks(b, len(x)); censored != nil {
+		spreadLimits(ctx, x, censored)
+		notify("a limit is a sample like any other for the weights; in the means it stands for the variable's values within it")
+	}
 	for i := range b.Rows() {
 		if !hasValue(x, i) {
 			coords[0][i] = math.NaN()

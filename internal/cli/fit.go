@@ -85,6 +85,7 @@ func (f *fitFlags) fit(ctx context.Context) (*model, error) {
 type samples struct {
 	batch      *table.Batch
 	x          [][]float64
+	censored   [][]int8 // marks the limits in x, or is nil
 	coords     [][]float64
 	covariates []gp.Covariate
 	weights    []float64
@@ -94,7 +95,7 @@ type samples struct {
 }
 
 func (f *fitFlags) read(ctx context.Context) (s samples, err error) {
-	wanted := slices.Concat(columns(f.Vars, f.codes()), columns(f.Coords, table.Codes{}), f.covariateColumns())
+	wanted := slices.Concat(variables(f.Vars, f.codes()), columns(f.Coords, table.Codes{}), f.covariateColumns())
 	if f.Weights != "" {
 		wanted = append(wanted, table.Column{Name: f.Weights})
 	}
@@ -110,7 +111,7 @@ func (f *fitFlags) read(ctx context.Context) (s samples, err error) {
 	if s.batch, err = read(ctx); err != nil {
 		return s, err
 	}
-	s.x, s.notices = s.batch.Columns[:len(f.Vars)], r.Notices()
+	s.x, s.censored, s.notices = s.batch.Columns[:len(f.Vars)], marks(s.batch, len(f.Vars)), r.Notices()
 	if err := f.checkVariables(s.batch, len(f.Vars)); err != nil {
 		return s, err
 	}
@@ -149,14 +150,15 @@ func (s *samples) takeWeights(column int) error {
 func (f *fitFlags) fitWarping(ctx context.Context, w warp.Warping, s samples) (m *model, err error) {
 	var report warp.Report
 	if f.NoTrain {
-		w, err = warp.Initialize(ctx, w, s.x, s.weights)
+		w, err = warp.InitializeCensored(ctx, w, s.x, s.censored, s.weights)
 	} else {
-		w, report, err = warp.Train(ctx, w, s.x, s.weights)
+		w, report, err = warp.TrainCensored(ctx, w, s.x, s.censored, s.weights)
 	}
 	if err != nil {
 		return nil, err
 	}
 	m = newModel(f.Vars, f.codes(), f.Warp, w)
 	m.Summary = summary{Weights: f.Weights, Trained: !f.NoTrain, Notices: s.notices}
+	m.Limits = s.countLimits(report.ZeroSpikes())
 	return m, m.summarize(s, report)
 }

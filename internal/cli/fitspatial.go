@@ -94,7 +94,7 @@ func (f *fitFlags) fitSpatial(ctx context.Context, chain warp.Warping, c gp.Cova
 		return nil, err
 	}
 	update, stop := startProgress("Fitting")
-	process, rankings, err := validate.Auto(ctx, gp.Samples{Coords: s.coords, LonLat: *f.LonLat, Covariates: s.covariates, Values: s.x, Weights: s.weights},
+	process, rankings, err := validate.Auto(ctx, gp.Samples{Coords: s.coords, LonLat: *f.LonLat, Covariates: s.covariates, Values: s.x, Censored: s.censored, Weights: s.weights},
 		validate.Options{Warping: chain, Covariance: c, NoTrain: f.NoTrain, Groups: labels[f.Groups], Progress: update})
 	if stop(); err != nil {
 		return nil, locatePlace(s.batch, len(f.Vars)+len(f.Coords), adviseFlat(err))
@@ -102,6 +102,7 @@ func (f *fitFlags) fitSpatial(ctx context.Context, chain warp.Warping, c gp.Cova
 	m := newModel(f.Vars, f.codes(), f.Warp, process.Warping())
 	m.Spatial = &spatial{f.Coords, f.covariateNames(), f.Covariance, f.Groups, labels, rankings, process.Spec(), process}
 	m.Summary = summary{Weights: f.Weights, Trained: !f.NoTrain}
+	m.Limits = s.countLimits(nil)
 	if err := m.summarize(s, warp.Report{}); err != nil {
 		return nil, locate(s.batch, err)
 	}

@@ -65,12 +65,12 @@ func (f tableFlags) open(ctx context.Context, path string, wanted []table.Column
 // sampleFlags are those of the commands that learn from a table.
 type sampleFlags struct {
 	tableFlags
-	Negatives string `group:"Reading tables" enum:"real,missing," default:"" placeholder:"real|missing" help:"What a variable's negative values are, when they look like codes."`
+	Negatives string `group:"Reading tables" enum:"limits,missing,real," default:"" placeholder:"limits|missing|real" help:"What a variable's negative values are, when they look like codes. As limits, -0.2 is <0.2."`
 }
 
 // codes returns how the variables are read.
 func (f sampleFlags) codes() table.Codes {
-	return table.Codes{Missing: f.Missing, Negatives: f.Negatives == "missing"}
+	return table.Codes{Missing: f.Missing, Negatives: f.Negatives == "missing", NegativeLimits: f.Negatives == "limits"}
 }
 
 // checkVariables refuses what is doubtful in a batch's first columns.

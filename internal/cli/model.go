@@ -32,6 +32,8 @@ type model struct {
 	Vars []string `json:"vars"`
 	// Codes says which of the variables' cells are gaps.
 	Codes table.Codes `json:"codes,omitzero"`
+	// Limits has an entry for each variable if the fit took any value for an interval.
+	Limits []limits `json:"limits,omitempty"`
 	// Chain is the text of --warp, and Warping is what came of it.
 	Chain   string    `json:"chain"`
 	Warping warp.Spec `json:"warping"`
@@ -146,7 +148,7 @@ func (m *model) decode(text []byte) (err error) {
 			return err
 		}
 	}
-	return m.Summary.check(shape)
+	return errors.Join(m.checkLimits(), m.Summary.check(shape))
 }
 
 // latentNames returns the names of the columns that forward writes.

@@ -1,0 +1,190 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/anamorph/anamorph/table"
+	"github.com/anamorph/anamorph/warp"
+)
+
+// variables asks for columns of measurements, which may hold detection limits.
+func variables(names []string, codes table.Codes) []table.Column {
+	wanted := columns(names, codes)
+	for j := range wanted {
+		wanted[j].Limits = true
+	}
+	return wanted
+}
+
+// marks returns those of a batch's first columns, or nil if none has a limit.
+func marks(b *table.Batch, count int) [][]int8 {
+	if !slices.ContainsFunc(b.Censored[:count], func(sides []int8) bool { return sides != nil }) {
+		return nil
+	}
+	return b.Censored[:count]
+}
+
+// limits records the values of one variable that a fit took for intervals.
+type limits struct {
+	Below int `json:"below,omitempty"`
+	Above int `json:"above,omitempty"`
+	// Zeros means that a zero is a limit too, in the fit and afterwards.
+	Zeros bool `json:"zeros,omitempty"`
+}
+
+// countLimits returns an entry for each variable, or nil if none has an interval.
+func (s samples) countLimits(zeros []bool) []limits {
+	counts := make([]limits, len(s.x))
+	for j, sides := range s.censored {
+		for i, side := range sides {
+			switch {
+			case math.IsNaN(s.x[j][i]):
+			case side < 0:
+				counts[j].Below++
+			case side > 0:
+				counts[j].Above++
+			}
+		}
+	}
+	for j, spike := range zeros {
+		counts[j].Zeros = spike
+	}
+	if !slices.ContainsFunc(counts, func(l limits) bool { return l != limits{} }) {
+		return nil
+	}
+	return counts
+}
+
+func (m *model) checkLimits() error {
+	if len(m.Limits) != 0 && len(m.Limits) != len(m.Vars) {
+		return errors.New("its limits do not match its variables")
+	}
+	return nil
+}
+
+// withZeros adds the marks of the zeros that the model takes for limits.
+func (m *model) withZeros(x [][]float64, censored [][]int8) [][]int8 {
+	zeros := make([]bool, len(m.Limits))
+	for j, l := range m.Limits {
+		zeros[j] = l.Zeros
+	}
+	return warp.MarkZeros(x, censored, zeros)
+}
+
+func (m *model) zeroNotices() (notices []string) {
+	for j, l := range m.Limits {
+		if l.Zeros {
+			notices = append(notices, fmt.Sprintf("the zeros of %s stand for every latent value up to that of zero, which fits held-out values better", m.Vars[j]))
+		}
+	}
+	return notices
+}
+
+// forwardLimits redoes the rows of a batch that have a limit. Each gets its conditional
+// mean, and the log-det with which N(z)·exp(log-det) is still the row's likelihood.
+func (m *model) forwardLimits(ctx context.Context, z [][]float64, logDet []float64, x [][]float64, censored [][]int8) error {
+	elementwise := m.warping.Shape().Elementwise
+	var rows []int
+	part, sides := make([][]float64, len(x)), make([][]int8, len(x))
+	for i := range logDet {
+		if !hasLimit(censored, i) || !elementwise && slices.ContainsFunc(x, func(column []float64) bool { return math.IsNaN(column[i]) }) {
+			continue
+		}
+		rows = append(rows, i)
+		for j := range x {
+			part[j], sides[j] = append(part[j], x[j][i]), append(sides[j], side(censored, j, i))
+		}
+	}
+	done, err := warp.Complete(ctx, m.warping, part, sides, warp.Prior{})
+	if e, ok := errors.AsType[*warp.DataError](err); ok && e.Row >= 0 {
+		return &warp.DataError{Row: rows[e.Row], Column: e.Column, Err: e.Err}
+	}
+	if err != nil {
+		return err
+	}
+	logRootTwoPi := math.Log(2*math.Pi) / 2
+	for k, i := range rows {
+		logDet[i] = done.LogProb[k]
+		for j, mean := range done.Mean {
+			if !elementwise || !math.IsNaN(x[j][i]) {
+				z[j][i] = mean[k]
+				logDet[i] += mean[k]*mean[k]/2 + logRootTwoPi
+			}
+		}
+	}
+	return nil
+}
+
+func side(censored [][]int8, j, i int) int8 {
+	if censored == nil || censored[j] == nil {
+		return 0
+	}
+	return censored[j][i]
+}
+
+func hasLimit(censored [][]int8, i int) bool {
+	return slices.ContainsFunc(censored, func(sides []int8) bool { return sides != nil && sides[i] != 0 })
+}
+
+// withoutLimits returns the table with a gap in place of each limit.
+func withoutLimits(x [][]float64, censored [][]int8) [][]float64 {
+	x = slices.Clone(x)
+	for j, sides := range censored {
+		if sides != nil {
+			x[j] = slices.Clone(x[j])
+		}
+		for i, side := range sides {
+			if side != 0 {
+				x[j][i] = math.NaN()
+			}
+		}
+	}
+	return x
+}
+
+// spreadLimits replaces each limit by a value from the variable's own Kaplan–Meier
+// distribution within it. A variable with too few measured values keeps its limits.
+func spreadLimits(ctx context.Context, x [][]float64, censored [][]int8) {
+	for j, sides := range censored {
+		if sides == nil {
+			continue
+		}
+		w, err := warp.InitializeCensored(ctx, warp.NormalScore(), x[j:j+1], censored[j:j+1], nil)
+		if err != nil {
+			continue
+		}
+		if values, _, err := warp.Impute(ctx, w, x[j:j+1], censored[j:j+1]); err == nil {
+			copy(x[j], values[0])
+		}
+	}
+}
+
+// diagnose measures the samples before and after the warping. Each limit is spread over
+// its interval as the model expects, since a heap at one value would look far from Gaussian.
+func (m *model) diagnose(ctx context.Context, s samples) (data, latent warp.Diagnosis, err error) {
+	x, censored := s.x, m.withZeros(s.x, s.censored)
+	var z [][]float64
+	if censored == nil {
+		z, _, err = warp.Forward(m.warping, x)
+	} else {
+		x, z, err = warp.Impute(ctx, m.warping, x, censored)
+	}
+	if err != nil {
+		return data, latent, err
+	}
+	for j, column := range s.x {
+		for i, v := range column {
+			if math.IsNaN(v) {
+				x[j][i] = v
+			}
+		}
+	}
+	if data, err = warp.Diagnose(x, s.weights); err == nil {
+		latent, err = warp.Diagnose(z, s.weights)
+	}
+	return data, latent, err
+}
