@@ -20,39 +20,18 @@ import (
 // [Model.Predict] itself.
 type conditional struct {
 	*kriger
-	path       *path // through the points, and then the samples
-	mean       []float64
+	*weights
+	path       *path       // through the points, and then the samples
 	covariates [][]float64 // of the points
-	// scale takes a simulated error to the variance that the prediction states.
-	scale []float32
-	// Each point has neighbors weights, and shares the positions of their samples
-	// with its cell. Blanks have weight 0.
-	weights   []float32
-	members   []*[defaultNeighbors]int32
-	neighbors int
 }
 
-func newConditional(ctx context.Context, k *kriger, points [][]float64) (c *conditional, err error) {
-	c = &conditional{kriger: k, neighbors: min(defaultNeighbors, roundUp(len(k.sites.points)))}
-	c.covariates = slices.Clone(points[k.sites.dim:])
-	if c.path, err = newPath(ctx, k.Covariance, k.sites.after(points)); err != nil {
+// newConditional takes a route that may be nil.
+func newConditional(ctx context.Context, k *kriger, points [][]float64, r *route) (c *conditional, err error) {
+	c = &conditional{kriger: k, covariates: slices.Clone(points[k.sites.dim:])}
+	if c.path, err = newPath(ctx, k.Covariance, k.sites.after(points), r); err != nil {
 		return nil, err
 	}
-	n := len(points[0])
-	c.mean, c.weights, c.members = make([]float64, n), make([]float32, n*c.neighbors), make([]*[defaultNeighbors]int32, n)
-	c.scale = make([]float32, n)
-	stated, plain := make([]float64, min(n, krigingPiece)), make([]float64, min(n, krigingPiece))
-	for first := 0; first < n && err == nil; first += krigingPiece {
-		end := min(n, first+krigingPiece)
-		job := k.start(Normal{c.mean[first:end], stated[:end-first]}, view(points, first, end), c.neighbors)
-		job.keep = func(v []vec.Lanes, b *batch, cells []cell, t int) { c.keep(first, plain, v, b, cells, t) }
-		err = job.run(ctx)
-		for i := range end - first {
-			if plain[i] > 0 {
-				c.scale[first+i] = float32(math.Sqrt(stated[i] / plain[i]))
-			}
-		}
-	}
+	c.weights, err = newWeights(ctx, k, points)
 	return c, err
 }
 
@@ -69,52 +48,36 @@ func (s *sites) after(points [][]float64) *sites {
 	return all
 }
 
-// keep stores the weights L⁻ᵀv of each cell's t-th target, in a piece that starts
-// at first, and writes the variance of its error under the plain covariance.
-func (c *conditional) keep(first int, plain []float64, v []vec.Lanes, b *batch, cells []cell, t int) {
-	explained, total := vec.BatchDot(v, v), vec.BatchDot(v, b.vector(onesVector))
-	solved, uncertain := b.vector(spareVector), driftCovariance(b.drifted.left, b.drifted.left)
-	copy(solved, v)
-	vec.BatchSolveTransposed(solved, b.parts[0])
-	for lane, cell := range cells {
-		if t >= len(cell.targets) {
-			continue
-		}
-		i, left := first+int(cell.targets[t]), 1-total[lane]
-		plain[i-first] = max(0, c.Covariance.PartialSill()-explained[lane]) + left*left*c.MeanVariance + uncertain[lane]
-		if c.members[i] = c.members[first+int(cell.targets[0])]; t == 0 {
-			c.members[i] = new([defaultNeighbors]int32)
-			for j := range c.neighbors {
-				c.members[i][j] = b.members[j*vec.Batch+lane]
-			}
-		}
-		weights := c.weights[i*c.neighbors:][:c.neighbors]
-		for j := range weights {
-			weights[j] = float32(solved[j][lane])
-		}
-	}
-}
-
 // A draw holds an unconditional realization in each lane.
 type draw struct {
 	field    []vec.Lanes // by position on the path
 	offset   vec.Lanes   // the error of the fitted mean
 	effects  []vec.Lanes // the errors of the covariates' effects
 	measured []vec.Lanes // by position among the samples, with offset and noise
+	// normals, unless nil, has been drawn beforehand: for each node of the path,
+	// for the offset, and for each sample.
+	normals []vec.Lanes
 }
 
 func (c *conditional) draw(ctx context.Context, d *draw, random *streams) error {
 	index, process := c.prepare()
 	resize(&d.measured, len(c.sites.points))
-	if err := c.path.draw(ctx, &d.field, random); err != nil {
+	if err := c.path.draw(ctx, &d.field, random, d.normals); err != nil {
 		return err
 	}
-	random.normals(&d.offset)
+	next := func(dst *vec.Lanes, i int32) {
+		if d.normals == nil {
+			random.normals(dst)
+		} else {
+			*dst = d.normals[len(c.path.nodes)+int(i)]
+		}
+	}
+	next(&d.offset, 0)
 	vec.Affine(d.offset[:], d.offset[:], math.Sqrt(c.MeanVariance), 0)
 	noise, samples := math.Sqrt(c.Covariance.Noise.value), c.path.nodes[len(c.mean):]
 	for position, i := range index.tree.Order() {
 		y := &d.measured[position]
-		random.normals(y)
+		next(y, 1+i)
 		if process.extra != nil {
 			noise = math.Sqrt(c.Covariance.Noise.value + process.extra[position])
 		}
@@ -132,7 +95,7 @@ func (c *conditional) condition(z [][]float64, d *draw, first int) {
 	terms := make([]float64, len(d.effects))
 	for j := range z[0] {
 		i := first + j
-		vec.BatchWeightedSum(&kriged, d.measured, c.members[i][:c.neighbors], c.weights[i*c.neighbors:][:c.neighbors])
+		c.apply(&kriged, d.measured, i)
 		if len(terms) > 0 {
 			c.drift.at(terms, c.covariates, i)
 			for t, term := range terms {

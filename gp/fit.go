@@ -45,7 +45,7 @@ func checkNeighbors(n int) error {
 }
 
 // Fit returns the model of greatest likelihood. An elementwise warping fits
-// each variable by itself, on the rows that have it. A mixing one uses the rows
+// each variable by itself, on the rows that have it, and then their [Coupling]. A mixing one uses the rows
 // that have all variables.
 func Fit(ctx context.Context, samples Samples, o Options) (*Model, error) {
 	if err := cmp.Or(samples.check(), checkNeighbors(o.Neighbors)); err != nil {
@@ -122,7 +122,10 @@ func (f *fitter) fit(ctx context.Context, samples Samples) (*Model, error) {
 	if len(fits) > 1 {
 		m.warping = warp.PerColumn(warpings...)
 	}
-	return m.conditioned()
+	if m, err = m.conditioned(); err != nil {
+		return nil, err
+	}
+	return m.couple(ctx)
 }
 
 // checkUnmixed refuses what only a variable's own latent column can have.

@@ -131,12 +131,11 @@ func TestEachVariableKeepsItsOwnRows(t *testing.T) {
 		s.Values[i%2][i] = math.NaN()
 	}
 	s.Coords[1][50] = math.NaN()
-	targets, m := scatter(random(2), 20, 2), fit(t, s, options("boxcox", ""))
-	for j, got := range predict(t, m, targets, Query{}) {
-		alone := s.group([]int{j}).Samples
-		want := predict(t, fit(t, alone, options("boxcox", "")), targets, Query{})[0]
+	m := fit(t, s, options("boxcox", ""))
+	for j, got := range m.Covariances() {
+		want := fit(t, s.group([]int{j}).Samples, options("boxcox", "")).Covariances()[0]
 		if !reflect.DeepEqual(got, want) || m.Report().Columns[j].Samples != 129 || !hasNotice(m, "gaps leave out 21 of the 150") {
-			t.Errorf("variable %d: got %v, want %v; %+v", j, got.Mean, want.Mean, m.Report())
+			t.Errorf("variable %d: got %v, want %v; %+v", j, got, want, m.Report())
 		}
 	}
 }

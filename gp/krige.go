@@ -47,6 +47,7 @@ type kriging struct {
 	neighbors int
 	coords    [][]float64
 	out       Normal
+	plain     []float64 // unless nil, receives the variance without the local share
 	// keep, unless nil, sees v = L⁻¹k for each cell's t-th target, before finish does.
 	keep func(v []vec.Lanes, b *batch, cells []cell, t int)
 }
@@ -210,6 +211,9 @@ func (k *kriging) finish(v, covariances []vec.Lanes, b *batch, cells []cell, t i
 			i, left := c.targets[t], 1-weight[lane]
 			k.out.Mean[i] = k.Covariance.Mean.value + shift[lane] + b.drifted.trend[lane]
 			k.out.Variance[i] = factors[lane]*max(0, sill-explained[lane]) + left*left*k.MeanVariance + uncertain[lane]
+			if k.plain != nil {
+				k.plain[i] = max(0, sill-explained[lane]) + left*left*k.MeanVariance + uncertain[lane]
+			}
 		}
 	}
 }

@@ -19,8 +19,12 @@ type Model struct {
 	warping  warp.Warping
 	latents  []Latent
 	report   Report
+	coupling *Coupling
 
 	parts []part
+	// These are nil without a coupling.
+	pool      func() *pool
+	relations *relations
 }
 
 // settings are the choices that outlast a fit.
@@ -48,6 +52,10 @@ type part struct {
 	// Under mixture noise, chances holds that of a gross error at each of the rows.
 	rows    []int
 	chances []float64
+	// borrower is there if the model has a coupling, and borrows says whether
+	// predictions need it.
+	borrower func() (*borrower, error)
+	borrows  bool
 }
 
 // conditioned completes a model whose parameters are known.
@@ -78,6 +86,7 @@ func (m *Model) conditioned() (*Model, error) {
 		}
 		m.parts, latents = append(m.parts, p), latents[len(z):]
 	}
+	m.tie()
 	return m, nil
 }
 
@@ -109,6 +118,8 @@ type Spec struct {
 	Neighbors int    `json:"neighbors"`
 	NoTrain   bool   `json:"no_train,omitempty"`
 	Report    Report `json:"report"`
+	// Without a coupling, the variables of an elementwise warping are independent.
+	Coupling *Coupling `json:"coupling,omitempty"`
 
 	Coords  []Column `json:"coords"`
 	Values  []Column `json:"values"`
@@ -124,7 +135,7 @@ type Spec struct {
 func (m *Model) Spec() Spec {
 	s := m.Samples()
 	return Spec{
-		Warping: m.warping.Spec(), Latents: cloneLatents(m.latents), Report: m.Report(),
+		Warping: m.warping.Spec(), Latents: cloneLatents(m.latents), Report: m.Report(), Coupling: m.Coupling(),
 		NonNegative: slices.Clone(m.settings.nonNegative), Neighbors: m.settings.neighbors, NoTrain: m.settings.noTrain,
 		Coords: retype[Column](s.Coords), Values: retype[Column](s.Values), Weights: s.Weights, Censored: s.limits(),
 		LonLat: s.LonLat, Covariates: s.Covariates,
@@ -161,7 +172,7 @@ func Load(spec Spec) (*Model, error) {
 		return nil, fmt.Errorf("the saved model is damaged: %w", err)
 	}
 	return (&Model{
-		samples: samples.clone(), warping: w, latents: cloneLatents(spec.Latents), report: spec.Report.clone(),
+		samples: samples.clone(), warping: w, latents: cloneLatents(spec.Latents), report: spec.Report.clone(), coupling: spec.Coupling.clone(),
 		settings: settings{cmp.Or(spec.Neighbors, defaultFitNeighbors), spec.NoTrain, slices.Clone(spec.NonNegative)},
 	}).conditioned()
 }
@@ -185,5 +196,5 @@ func (s *Spec) check(shape warp.Shape) error {
 			return fmt.Errorf("the covariance %v lacks a value", c)
 		}
 	}
-	return nil
+	return s.Coupling.check(variables, shape.Elementwise)
 }

@@ -23,6 +23,8 @@ type Query struct {
 	Ground bool
 	// Block asks about the mean of the ground over a block around each target.
 	Block Block
+	// Known holds other variables' values at the targets.
+	Known Known
 	// Neighbors is how many samples around it a target uses. The default is 64.
 	Neighbors int
 	// Extrapolate allows targets that would otherwise fail with [ErrFar].
@@ -49,16 +51,25 @@ type Normal struct {
 // of coordinates, followed by those of any covariates. A target's result does not
 // depend on the others, so a large grid can be predicted in pieces; pieces of
 // 50,000 or more are the quickest.
-func (m *Model) Predict(ctx context.Context, targets [][]float64, q Query) ([]Prediction, error) {
-	if !q.Block.isPoint() {
-		return m.predictBlocks(ctx, targets, q)
+func (m *Model) Predict(ctx context.Context, targets [][]float64, q Query) (all []Prediction, err error) {
+	switch {
+	case q.Known.Values != nil:
+		return m.predictKnown(ctx, targets, q)
+	case q.Block.isPoint():
+		all, err = collect(ctx, m, targets, q, func(p *part, b belief) ([]Prediction, error) { return p.backTransform(ctx, b, q) })
+	default:
+		all, err = m.predictBlocks(ctx, targets, q)
 	}
-	return collect(ctx, m, targets, q, func(p *part, b belief) ([]Prediction, error) { return p.backTransform(ctx, b, q) })
+	if err != nil {
+		return nil, err
+	}
+	m.whole().bound(all, q.Cutoffs, nil)
+	return all, nil
 }
 
 // PredictLatent is [Model.Predict] before the back-transform. It returns each
-// latent column's distribution, and takes no notice of quantiles, cut-offs
-// and the block.
+// latent column's distribution, and takes no notice of quantiles, cut-offs,
+// the block and what is known.
 func (m *Model) PredictLatent(ctx context.Context, targets [][]float64, q Query) ([]Normal, error) {
 	return collect(ctx, m, targets, q, func(_ *part, b belief) (columns []Normal, _ error) {
 		if !q.Ground {
@@ -95,16 +106,13 @@ func collect[T any](ctx context.Context, m *Model, targets [][]float64, q Query,
 const krigingPiece = 1 << 18
 
 func (p *part) krige(ctx context.Context, targets [][]float64, neighbors int) (belief, error) {
-	n := len(targets[0])
-	b := belief{newTable(len(p.krigers), n), newTable(len(p.krigers), n), p.prior().noise}
-	for c, k := range p.krigers {
-		for first := 0; first < n; first += krigingPiece {
-			end := min(n, first+krigingPiece)
-			out := Normal{b.mean[c][first:end], b.variance[c][first:end]}
-			if err := k.start(out, view(targets, first, end), neighbors).run(ctx); err != nil {
-				return belief{}, err
-			}
+	b := belief{noise: p.prior().noise}
+	for c := range p.krigers {
+		k, err := p.column(ctx, c, targets, neighbors, false)
+		if err != nil {
+			return belief{}, err
 		}
+		b.mean, b.variance = append(b.mean, k.Mean), append(b.variance, k.Variance)
 	}
 	return b, nil
 }

@@ -8,6 +8,8 @@ import (
 	"runtime"
 	"sync"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/anamorph/anamorph/internal/par"
 	"github.com/anamorph/anamorph/internal/vec"
 	"github.com/anamorph/anamorph/warp"
@@ -34,16 +36,12 @@ type Simulation struct {
 	targets  int
 	placed   []int // the targets without a gap
 	run      int   // the points of a target
-	parts    []simulatedPart
+	parts    []*readout
+	columns  []*conditional
+	team     *team // nil if the columns are independent
+	whole    *Whole
 	width    int // the variables
 	laneSize int // the bytes that a realization takes while it is drawn
-}
-
-type simulatedPart struct {
-	*readout
-	columns []*conditional
-	// These count the variables and latent columns of earlier parts.
-	firstVariable, firstColumn int
 }
 
 // CheckSimulation returns an error if so many targets are more than [MaxSimulated] allows.
@@ -74,23 +72,41 @@ func (m *Model) Simulate(ctx context.Context, targets [][]float64, o SimulationO
 		seed: o.Seed, ground: o.Ground || !block.isPoint(), run: block.count(),
 		targets: len(targets[0]), placed: placedRows(targets), width: len(m.samples.Values),
 	}
-	points, variables, columns := block.points(targets, s.placed), 0, 0
-	s.laneSize = 8 * (s.width*s.targets + len(m.parts[0].krigers)*(len(points[0])+2*m.samples.Len()))
-	for i := 0; i < len(m.parts) && len(s.placed) > 0; i++ {
-		p := simulatedPart{firstVariable: variables, firstColumn: columns}
-		if p.readout, err = newReadout(&m.parts[i], s.ground); err != nil {
+	points := block.points(targets, s.placed)
+	s.laneSize = 8 * (s.width*s.targets + len(m.latents)*(len(points[0])+2*m.samples.Len()))
+	if len(s.placed) == 0 {
+		return s, nil
+	}
+	for i := range m.parts {
+		r, err := newReadout(&m.parts[i], s.ground)
+		if err != nil {
 			return nil, err
 		}
+		s.parts = append(s.parts, r)
+	}
+	if m.coupling != nil {
+		s.whole, s.laneSize = m.whole(), 2*s.laneSize
+		s.team, s.columns, err = m.newTeam(ctx, points)
+	} else {
+		s.columns, err = m.independentColumns(ctx, points)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+func (m *Model) independentColumns(ctx context.Context, points [][]float64) (columns []*conditional, err error) {
+	for _, p := range m.parts {
 		for _, k := range p.krigers {
-			c, err := newConditional(ctx, k, points)
+			c, err := newConditional(ctx, k, points, nil)
 			if err != nil {
 				return nil, err
 			}
-			p.columns = append(p.columns, c)
+			columns = append(columns, c)
 		}
-		s.parts, variables, columns = append(s.parts, p), variables+len(p.nonNegative), columns+len(p.columns)
 	}
-	return s, nil
+	return columns, nil
 }
 
 // placedRows lists the rows that have all their coordinates.
@@ -132,7 +148,7 @@ func (s *Simulation) Each(ctx context.Context, first, count int, visit func(k in
 type bundle struct {
 	first  int
 	values [][][]float64 // by lane, variable and target
-	draws  []draw        // by latent column of a part
+	draws  []draw        // by latent column
 }
 
 func (s *Simulation) fill(ctx context.Context, b *bundle, first, count int) error {
@@ -145,62 +161,110 @@ func (s *Simulation) fill(ctx context.Context, b *bundle, first, count int) erro
 			vec.Fill(column, math.NaN())
 		}
 	}
-	for _, p := range s.parts {
-		if b.draws == nil {
-			b.draws = make([]draw, len(p.columns))
-		}
-		for k, c := range p.columns {
-			if err := c.draw(ctx, &b.draws[k], newStreams(s.seed, first, p.firstColumn+k, 0)); err != nil {
-				return err
-			}
-		}
-		err := par.Spans(len(s.placed), max(1, 2048/s.run), func(tile, lo, hi int) error {
-			return cmp.Or(ctx.Err(), s.fillTile(b, &p, tile, lo, hi))
-		})
-		if err != nil {
+	if b.draws == nil {
+		b.draws = make([]draw, len(s.columns))
+	}
+	if err := s.draw(ctx, b); err != nil {
+		return err
+	}
+	return par.Spans(len(s.placed), max(1, 2048/s.run), func(tile, lo, hi int) error {
+		return cmp.Or(ctx.Err(), s.fillTile(b, tile, lo, hi))
+	})
+}
+
+func (s *Simulation) draw(ctx context.Context, b *bundle) error {
+	random := func(column int) *streams { return newStreams(s.seed, b.first, column, 0) }
+	if s.team != nil {
+		return s.team.draw(ctx, s.columns, b.draws, random)
+	}
+	return par.For(len(s.columns), func(k int) error { return s.columns[k].draw(ctx, &b.draws[k], random(k)) })
+}
+
+var scratches = sync.Pool{New: func() any { return new(warp.Scratch) }}
+
+// fillTile writes the placed targets from lo up to hi.
+func (s *Simulation) fillTile(b *bundle, tile, lo, hi int) error {
+	scratch := scratches.Get().(*warp.Scratch)
+	defer scratches.Put(scratch)
+	defer scratch.Release(scratch.Mark())
+	points, lanes := (hi-lo)*s.run, make([][][]float64, len(s.columns))
+	for k, c := range s.columns {
+		lanes[k] = scratch.Columns(len(b.values), points)
+		c.condition(lanes[k], &b.draws[k], lo*s.run)
+	}
+	if !s.ground {
+		s.addNoise(lanes, b.first, tile, scratch)
+	}
+	x, spare := scratch.Columns(s.width, points), scratch.Columns(s.width, points)
+	for lane, values := range b.values {
+		if err := s.readOut(x, spare, ofLane(lanes, lane)); err != nil {
 			return err
+		}
+		means := view(spare, 0, hi-lo)
+		if err := s.average(means, x); err != nil {
+			return err
+		}
+		for j, column := range values {
+			for i, row := range s.placed[lo:hi] {
+				column[row] = means[j][i]
+			}
 		}
 	}
 	return nil
 }
 
-var scratches = sync.Pool{New: func() any { return new(warp.Scratch) }}
+// ofLane returns one lane of each latent column.
+func ofLane(lanes [][][]float64, lane int) [][]float64 {
+	z := make([][]float64, len(lanes))
+	for k := range z {
+		z[k] = lanes[k][lane]
+	}
+	return z
+}
 
-// fillTile writes one part's variables at the placed targets from lo up to hi.
-func (s *Simulation) fillTile(b *bundle, p *simulatedPart, tile, lo, hi int) error {
-	scratch := scratches.Get().(*warp.Scratch)
-	defer scratches.Put(scratch)
-	defer scratch.Release(scratch.Mark())
-	points, lanes := (hi-lo)*s.run, make([][][]float64, len(p.columns))
-	for k, c := range p.columns {
-		lanes[k] = scratch.Columns(len(b.values), points)
-		c.condition(lanes[k], &b.draws[k], lo*s.run)
-		if !s.ground {
-			newStreams(s.seed, b.first, p.firstColumn+k, 1+tile).addNoise(lanes[k], c.Covariance.Noise.value)
+func (s *Simulation) addNoise(lanes [][][]float64, first, tile int, scratch *warp.Scratch) {
+	noise := make([][][]float64, len(lanes))
+	for k := range noise {
+		noise[k] = scratch.Columns(len(lanes[k]), len(lanes[k][0]))
+		newStreams(s.seed, first, k, 1+tile).fill(noise[k])
+	}
+	for lane := range lanes[0] {
+		normals := ofLane(noise, lane)
+		if s.team != nil {
+			mix(normals, s.team.noise)
+		}
+		for k, c := range s.columns {
+			floats.AddScaled(lanes[k][lane], math.Sqrt(c.Covariance.Noise.value), normals[k])
 		}
 	}
-	x, spare := scratch.Columns(len(p.nonNegative), points), scratch.Columns(len(p.nonNegative), points)
-	z := make([][]float64, len(lanes))
-	for lane, values := range b.values {
-		for k := range z {
-			z[k] = lanes[k][lane]
-		}
-		if err := p.values(x, spare, z); err != nil {
+}
+
+// readOut sets x to all variables at latent values z. Spare is as large as x.
+func (s *Simulation) readOut(x, spare, z [][]float64) error {
+	rest := x
+	for _, p := range s.parts {
+		variables, columns := len(p.nonNegative), len(p.krigers)
+		if err := p.values(rest[:variables], spare[:variables], z[:columns]); err != nil {
 			return err
 		}
-		for j := range x {
-			means, column := spare[j][:hi-lo], values[p.firstVariable+j]
-			averageRuns(means, x[j])
-			if s.run > 1 {
-				if err := checkBlocks(means...); err != nil {
+		rest, z = rest[variables:], z[columns:]
+	}
+	s.whole.close(x, nil)
+	return nil
+}
+
+// average writes each variable's mean over the points of each target.
+func (s *Simulation) average(means, x [][]float64) error {
+	for _, p := range s.parts {
+		for j := range p.nonNegative {
+			if averageRuns(means[j], x[j]); s.run > 1 {
+				if err := checkBlocks(means[j]...); err != nil {
 					return err
 				}
 			}
-			p.stopAtZero(means, j)
-			for i, row := range s.placed[lo:hi] {
-				column[row] = means[i]
-			}
+			p.stopAtZero(means[j], j)
 		}
+		means, x = means[len(p.nonNegative):], x[len(p.nonNegative):]
 	}
 	return nil
 }

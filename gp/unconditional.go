@@ -3,7 +3,6 @@ package gp
 import (
 	"context"
 	"encoding/binary"
-	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -37,14 +36,14 @@ type path struct {
 	width   int
 }
 
-func newPath(ctx context.Context, c Covariance, places *sites) (*path, error) {
+func newPath(ctx context.Context, c Covariance, places *sites, r *route) (*path, error) {
 	n := len(places.points)
 	p := &path{nodes: make([]int32, n)}
 	if c.PartialSill() == 0 {
 		return p, nil // Every place reads position 0, which is 0.
 	}
 	c.Noise = Fixed(0)
-	v, err := places.ordering(&c).neighbourhoods(ctx, pathWidth(&c, places)-1, n)
+	v, err := r.ordering(places, &c).neighbourhoods(ctx, pathWidth(&c, places)-1, n)
 	if err != nil {
 		return nil, err
 	}
@@ -108,17 +107,24 @@ func (p *path) orderSteps() {
 	}
 }
 
-// draw puts a realization in each lane, by position. The blanks follow.
-func (p *path) draw(ctx context.Context, into *[]vec.Lanes, random *streams) error {
+// draw puts a realization in each lane, by position. The blanks follow. The
+// random numbers are those given for each place, or else come from the streams.
+func (p *path) draw(ctx context.Context, into *[]vec.Lanes, random *streams, given []vec.Lanes) error {
 	field := resize(into, len(p.nodes)+p.width)
-	field[0] = vec.Lanes{}
+	if field[0] = (vec.Lanes{}); given != nil && p.steps != nil {
+		for i, position := range p.nodes {
+			field[position] = given[i]
+		}
+	}
 	clear(field[len(p.nodes):])
 	for step, position := range p.steps {
 		if step%(1<<16) == 0 && ctx.Err() != nil {
 			return ctx.Err()
 		}
 		at := int(position) * p.width
-		random.normals(&field[position])
+		if given == nil {
+			random.normals(&field[position])
+		}
 		vec.BatchWeightedSum(&field[position], field, p.members[at:][:p.width], p.weights[at:][:p.width])
 	}
 	return nil
@@ -147,12 +153,11 @@ func (s *streams) normals(dst *vec.Lanes) {
 	}
 }
 
-// addNoise adds noise of some variance to each lane's column.
-func (s *streams) addNoise(lanes [][]float64, variance float64) {
-	sd := math.Sqrt(variance)
+// fill writes standard normal values to each lane's column.
+func (s *streams) fill(lanes [][]float64) {
 	for lane, column := range lanes {
 		for i := range column {
-			column[i] += sd * s[lane].NormFloat64()
+			column[i] = s[lane].NormFloat64()
 		}
 	}
 }

@@ -44,10 +44,24 @@ func (t *Tree) MaxMin() *Ordering {
 		return int(a.position - b.position)
 	})
 
-	o := &Ordering{t, make([]int32, n), make([]int32, len(t.nodes))}
+	ranks := make([]int32, n)
 	for rank, p := range s.picks {
-		o.rank[p.position] = int32(rank)
+		ranks[p.position] = int32(rank)
 	}
+	return t.ordering(ranks)
+}
+
+// Ranked returns the ordering that gives each of the input's points a stated rank.
+func (t *Tree) Ranked(ranks []int32) *Ordering {
+	byPosition := make([]int32, len(ranks))
+	for position, i := range t.Order() {
+		byPosition[position] = ranks[i]
+	}
+	return t.ordering(byPosition)
+}
+
+func (t *Tree) ordering(ranks []int32) *Ordering {
+	o := &Ordering{t, ranks, make([]int32, len(t.nodes))}
 	for i := len(t.nodes) - 1; i > 0; i-- {
 		if t.isLeaf(i) {
 			o.least[i] = slices.Min(o.rank[t.nodes[i].first:t.nodes[i].end])

@@ -1,0 +1,299 @@
+package gp
+
+import (
+	"encoding/json"
+	"math"
+	"slices"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat"
+)
+
+// A pair is two variables with one form of covariance, and stated correlations.
+type pair struct{ ground, noise float64 }
+
+const (
+	pairNoise = 0.15
+	pairForm  = "exponential(sill=1, range=40) + noise(0.15)"
+)
+
+var pairGround = covariance("exponential(sill=1, range=40) + noise(0)")
+
+// draw returns measurements of both variables at n places.
+func (p pair) draw(seed uint64, n int) Samples {
+	rng := random(seed)
+	s := Samples{Coords: scatter(rng, n, 2)}
+	a, b := simulate(rng, pairGround, s.Coords), simulate(rng, pairGround, s.Coords)
+	for i := range a {
+		x, y := math.Sqrt(pairNoise)*rng.NormFloat64(), math.Sqrt(pairNoise)*rng.NormFloat64()
+		b[i] = p.ground*a[i] + math.Sqrt(1-p.ground*p.ground)*b[i] + p.noise*x + math.Sqrt(1-p.noise*p.noise)*y
+		a[i] += x
+	}
+	s.Values = [][]float64{a, b}
+	return s
+}
+
+// cokrige returns the exact distribution of a new measurement of variable 0, with the
+// true parameters.
+func (p pair) cokrige(s Samples, targets [][]float64) Normal {
+	var seen [][2]int
+	var z []float64
+	for j, column := range s.Values {
+		for _, i := range placedRows([][]float64{column}) {
+			seen, z = append(seen, [2]int{j, i}), append(z, column[i])
+		}
+	}
+	across := func(j, k int, r float64) float64 { return math.Pow(r, float64(j^k)) }
+	among, with := mat.NewSymDense(len(seen), nil), mat.NewDense(len(seen), len(targets[0]), nil)
+	for a, x := range seen {
+		for b, y := range seen[:a+1] {
+			c := across(x[0], y[0], p.ground) * pairGround.At(lag(s.Coords, x[1], s.Coords, y[1])...)
+			if x[1] == y[1] {
+				c += across(x[0], y[0], p.noise) * pairNoise
+			}
+			among.SetSym(a, b, c)
+		}
+		for t := range targets[0] {
+			with.Set(a, t, across(x[0], 0, p.ground)*pairGround.At(lag(s.Coords, x[1], targets, t)...))
+		}
+	}
+	var factor mat.Cholesky
+	var weights mat.Dense
+	factor.Factorize(among)
+	must(0, factor.SolveTo(&weights, with))
+	out := newNormal(len(targets[0]))
+	for t := range out.Mean {
+		w := mat.Col(nil, t, &weights)
+		out.Mean[t], out.Variance[t] = floats.Dot(w, z), 1+pairNoise-floats.Dot(w, mat.Col(nil, t, with))
+	}
+	return out
+}
+
+// thin makes gaps where keep says no.
+func thin(s Samples, keep func(variable, row int) bool) Samples {
+	s = s.clone()
+	for j, column := range s.Values {
+		for i := range column {
+			if !keep(j, i) {
+				column[i] = math.NaN()
+			}
+		}
+	}
+	return s
+}
+
+// holdOut parts the first n rows from the rest.
+func holdOut(s Samples, n int) (kept, held Samples) {
+	rows := sequence(s.Len())
+	return s.Subset(rows[:n]), s.Subset(rows[n:])
+}
+
+func meanSquare(a, b []float64) float64 { return math.Pow(floats.Distance(a, b, 2), 2) / float64(len(a)) }
+
+func realizations(t *testing.T, m *Model, targets [][]float64, o SimulationOptions, first, count int) (all [][][]float64) {
+	t.Helper()
+	must(0, must(m.Simulate(t.Context(), targets, o)).Each(t.Context(), first, count, func(_ int, values [][]float64) error {
+		all = append(all, cloneTable(values))
+		return nil
+	}))
+	return all
+}
+
+// atTarget returns one variable at one target, across realizations.
+func atTarget(all [][][]float64, variable, target int) (values []float64) {
+	for _, r := range all {
+		values = append(values, r[variable][target])
+	}
+	return values
+}
+
+func TestCouplingTellsGroundFromNoise(t *testing.T) {
+	for _, p := range []pair{{0.8, 0.8}, {0.85, 0}, {-0.6, 0.4}, {0, 0}} {
+		c := fit(t, p.draw(3, 900), options("", pairForm)).Coupling()
+		within(t, "ground", c.Ground[0][1], p.ground, 0.1)
+		within(t, "noise", c.Noise[0][1], p.noise, 0.25)
+	}
+}
+
+var layouts = map[string]func(s Samples, variable, row int) bool{
+	"nested":      func(_ Samples, j, i int) bool { return j == 1 || i%5 == 0 },
+	"disjoint":    func(_ Samples, j, i int) bool { return j == 0 == (i%4 == 0) },
+	"overlapping": func(s Samples, j, i int) bool { return j == 0 && s.Coords[0][i] < 60 || j == 1 && s.Coords[0][i] > 30 },
+}
+
+func TestBorrowingIsCloseToCokriging(t *testing.T) {
+	for name, layout := range layouts {
+		for _, p := range []pair{{0.9, 0.9}, {0.9, 0}} {
+			var alone, ours, exact, stated float64
+			for seed := range uint64(3) {
+				all, held := holdOut(p.draw(seed, 450), 300)
+				s, o := thin(all, func(j, i int) bool { return layout(all, j, i) }), options("", pairForm+" + mean(0)")
+				got := must(fit(t, s, o).PredictLatent(t.Context(), held.Coords, Query{}))[0]
+				alone += meanSquare(must(fit(t, s.Select(0), o).PredictLatent(t.Context(), held.Coords, Query{}))[0].Mean, held.Values[0])
+				ours, stated = ours+meanSquare(got.Mean, held.Values[0]), stated+stat.Mean(got.Variance, nil)
+				exact += meanSquare(p.cokrige(s, held.Coords).Mean, held.Values[0])
+			}
+			t.Logf("%s %v: mean square alone %.3f, borrowing %.3f (stated %.3f), cokriging %.3f", name, p, alone/3, ours/3, stated/3, exact/3)
+			if gained := (alone - ours) / (alone - exact); gained < 0.6 {
+				t.Errorf("%s %v: borrowing has %.0f%% of cokriging's gain", name, p, 100*gained)
+			}
+			within(t, name+": error over stated variance", ours/stated, 1, 0.2)
+		}
+	}
+}
+
+func TestWithoutGapsOrCorrelationNothingIsBorrowed(t *testing.T) {
+	sparse := thin(pair{}.draw(1, 300), func(j, i int) bool { return j == 1 || i%3 == 0 })
+	for _, s := range []Samples{pair{0.9, 0.9}.draw(1, 300), sparse} {
+		targets := scatter(random(2), 50, 2)
+		together, alone := predict(t, fit(t, s, Options{}), targets, Query{})[0], predict(t, fit(t, s.Select(0), Options{}), targets, Query{})[0]
+		if diff := cmp.Diff(alone, together); diff != "" {
+			t.Error(diff)
+		}
+	}
+}
+
+// errorCovariance sums, over some targets, that of two variables' errors in simple
+// kriging, if both have the pair's form.
+func (p pair) errorCovariance(coords, targets [][]float64) (sum float64) {
+	var factor mat.Cholesky
+	factor.Factorize(denseCovariance(covariance(pairForm), coords))
+	k := mat.NewVecDense(len(coords[0]), nil)
+	for t := range targets[0] {
+		for i := range coords[0] {
+			k.SetVec(i, pairGround.At(lag(coords, i, targets, t)...))
+		}
+		var w mat.VecDense
+		must(0, factor.SolveVecTo(&w, k))
+		noisy := pairNoise * mat.Dot(&w, &w)
+		sum += p.ground*(1-mat.Dot(&w, k)-noisy) + p.noise*noisy
+	}
+	return sum
+}
+
+func TestRealizationsKeepTheCorrelations(t *testing.T) {
+	s := pair{0.85, -0.3}.draw(4, 300)
+	// Its other metric would give the second variable a path of its own.
+	o := Options{Covariances: []Covariance{covariance(pairForm), covariance("exponential(sill=1, range=42, minor=38, azimuth=20) + noise(0.15)")}}
+	m, targets := fit(t, s, o), scatter(random(5), 200, 2)
+	fitted := pair{m.Coupling().Ground[0][1], m.Coupling().Noise[0][1]}
+	want := fitted.errorCovariance(s.Coords, targets) / 200
+	for ground, want := range map[bool]float64{true: want, false: want + fitted.noise*pairNoise} {
+		all, got := realizations(t, m, targets, SimulationOptions{Ground: ground}, 0, 200), 0.0
+		for i := range targets[0] {
+			got += stat.Covariance(atTarget(all, 0, i), atTarget(all, 1, i), nil) / 200
+		}
+		within(t, "covariance of the errors", got, want, 0.01)
+	}
+	first := realizations(t, m, targets, SimulationOptions{}, 0, 20)
+	var correlation float64
+	for _, r := range first {
+		correlation += stat.Correlation(r[0], r[1], nil) / 20
+	}
+	within(t, "correlation in a realization", correlation, stat.Correlation(s.Values[0], s.Values[1], nil), 0.05)
+	if diff := cmp.Diff(first[11], realizations(t, m, targets, SimulationOptions{}, 11, 1)[0]); diff != "" {
+		t.Error("realization 11 depends on the others:", diff)
+	}
+}
+
+func TestRealizationsOfABorrowerAgreeWithPredictions(t *testing.T) {
+	for name, layout := range layouts {
+		all := pair{0.9, 0.9}.draw(6, 400)
+		m, targets := fit(t, thin(all, func(j, i int) bool { return layout(all, j, i) }), options("", pairForm)), scatter(random(7), 100, 2)
+		drawn, stated := realizations(t, m, targets, SimulationOptions{Ground: true}, 0, 200), predict(t, m, targets, Query{Ground: true})
+		for j, p := range stated {
+			var ratio, shift float64
+			for i := range p.Mean {
+				mean, sd := stat.MeanStdDev(atTarget(drawn, j, i), nil)
+				ratio, shift = ratio+sd/p.SD[i]/100, shift+math.Abs(mean-p.Mean[i])/p.SD[i]/100
+			}
+			within(t, name+": spread over the stated one", ratio, 1, 0.12)
+			within(t, name+": shift of the mean", shift, 0, 0.09)
+		}
+	}
+}
+
+func TestCouplingIsSavedAndChecked(t *testing.T) {
+	m := fit(t, thin(lognormal(1, 150, 2, 3), func(j, i int) bool { return j != 1 || i%3 == 0 }), options("log", ""))
+	text, targets := must(json.Marshal(m.Spec())), scatter(random(2), 20, 2)
+	reload := func(damage func(*Coupling)) (*Model, error) {
+		var spec Spec
+		must(0, json.Unmarshal(text, &spec))
+		damage(spec.Coupling)
+		return Load(spec)
+	}
+	if len(m.Coupling().Loans[1].From) == 0 {
+		t.Fatal("nothing is borrowed")
+	}
+	if diff := cmp.Diff(predict(t, m, targets, Query{}), predict(t, must(reload(func(*Coupling) {})), targets, Query{})); diff != "" {
+		t.Error(diff)
+	}
+	for k, damage := range []func(*Coupling){
+		func(c *Coupling) { c.Ground[0][1], c.Ground[1][0] = 2, 2 },
+		func(c *Coupling) { c.Noise[2] = nil },
+		func(c *Coupling) { c.Loans = c.Loans[1:] },
+		func(c *Coupling) { c.Loans[1].From[0] = 3 },
+		func(c *Coupling) { c.Loans[1].Moments[0][0] = 0 },
+		func(c *Coupling) { c.Whole = &Whole{Parts: []int{0, 5}, Total: 100} },
+	} {
+		if _, err := reload(damage); err == nil {
+			t.Errorf("damage %d was not noticed", k)
+		}
+	}
+}
+
+// soil returns three parts of 100, and then a trace that is none.
+func soil(n int) Samples {
+	s := lognormal(3, n, 2, 4)
+	for i := range n {
+		sum := s.Values[0][i] + s.Values[1][i] + s.Values[2][i]
+		for _, column := range s.Values[:3] {
+			column[i] = math.Round(1000*column[i]/sum) / 10
+		}
+		s.Values[3][i] /= 10
+	}
+	return s
+}
+
+func TestFindWhole(t *testing.T) {
+	s, ppm := soil(200), lognormal(1, 200, 2, 2)
+	for _, column := range ppm.Values {
+		floats.AddConst(35, column)
+	}
+	for name, c := range map[string]struct {
+		Samples
+		want *Whole
+	}{
+		"filled":    {s.Select(3, 0, 1, 2), &Whole{[]int{1, 2, 3}, 100, true}},
+		"some":      {s.Select(0, 2), &Whole{[]int{0, 1}, 100, false}},
+		"by chance": {ppm, nil},
+	} {
+		if diff := cmp.Diff(c.want, findWhole(c.Samples, c.nonNegative())); diff != "" {
+			t.Error(name, diff)
+		}
+	}
+}
+
+func TestPartsKeepToTheirTotal(t *testing.T) {
+	m, targets := fit(t, soil(200), Options{}), scatter(random(1), 40, 2)
+	block := Block{Size: []float64{5, 5}}
+	tables := slices.Concat(realizations(t, m, targets, SimulationOptions{}, 0, 8), realizations(t, m, targets, SimulationOptions{Block: block}, 0, 2))
+	sand := slices.Repeat([]float64{30}, 40)
+	for _, q := range []Query{{}, {Block: block}, {Known: Known{Values: [][]float64{sand, nil, nil, nil}}}} {
+		p := predict(t, m, targets, q)
+		if p[0].Mean == nil {
+			p[0].Mean = sand
+		}
+		tables = append(tables, [][]float64{p[0].Mean, p[1].Mean, p[2].Mean})
+	}
+	for _, x := range tables {
+		for i := range targets[0] {
+			if sum := x[0][i] + x[1][i] + x[2][i]; math.Abs(sum-100) > 1e-9 || min(x[0][i], x[1][i], x[2][i]) < 0 {
+				t.Fatalf("the parts are %g, %g and %g", x[0][i], x[1][i], x[2][i])
+			}
+		}
+	}
+}

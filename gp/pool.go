@@ -1,0 +1,127 @@
+package gp
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/anamorph/anamorph/internal/vec"
+)
+
+// A pool lays the variables of an elementwise model side by side, on the rows
+// that have any of them. It has no values of its own.
+type pool struct {
+	Samples
+	members []member
+}
+
+// A member is one variable of a pool. Its slices go by the pool's rows.
+type member struct {
+	*kriger
+	// byPosition holds the row of each sample in the kriger's index.
+	byPosition []int
+	// readings are less the mean and the trend. A gap has NaN.
+	readings
+	// least and greatest bound the latent values that it knows.
+	least, greatest float64
+}
+
+func (m *Model) newPool() *pool {
+	targets := m.samples.Targets()
+	rows := slices.DeleteFunc(sequence(m.samples.Len()), func(i int) bool {
+		return hasGap(targets, i) || !slices.ContainsFunc(m.samples.Values, func(column []float64) bool { return !math.IsNaN(column[i]) })
+	})
+	p := &pool{Samples: m.samples.Select().Subset(rows)}
+	for j, part := range m.parts {
+		own := slices.DeleteFunc(sequence(len(rows)), func(u int) bool { return math.IsNaN(m.samples.Values[j][rows[u]]) })
+		v := member{kriger: part.krigers[0], readings: readings{gaps(len(rows)), make([]float64, len(rows))}}
+		ix, process := v.prepare()
+		for position, i := range ix.tree.Order() {
+			v.byPosition, v.z[own[i]] = append(v.byPosition, own[i]), process.tables[0][position][3]
+			if process.extra != nil {
+				v.extra[own[i]] = process.extra[position]
+			}
+		}
+		known := p.rows(v.knows)
+		v.least, v.greatest = vec.MinMax(floats.AddTo(make([]float64, len(known)), pick(v.z, known), pick(p.means(&v), known)))
+		p.members = append(p.members, v)
+	}
+	return p
+}
+
+func gaps(n int) []float64 { return slices.Repeat([]float64{math.NaN()}, n) }
+
+func (v *member) has(row int) bool { return !math.IsNaN(v.z[row]) }
+
+// knows reports whether a reading is close to the value itself. That of a limit
+// or of a gross error is not.
+func (v *member) knows(row int) bool {
+	return v.has(row) && v.extra[row] < 0.1*v.Covariance.TotalSill()
+}
+
+// rows lists those that pass a test.
+func (p *pool) rows(wanted func(row int) bool) []int {
+	return slices.DeleteFunc(sequence(p.Len()), func(row int) bool { return !wanted(row) })
+}
+
+// means returns a member's mean and trend at each row.
+func (p *pool) means(v *member) []float64 {
+	means := slices.Repeat([]float64{v.Covariance.Mean.value}, p.Len())
+	if terms, table := make([]float64, len(v.drift.Effects)), p.Targets(); len(terms) > 0 {
+		for i := range means {
+			means[i] += v.drift.at(terms, table, i)
+		}
+	}
+	return means
+}
+
+// spread returns the neighbourhoods of an even spread of some rows, which are
+// enough to tell a correlation to about 0.01.
+func (p *pool) spread(ctx context.Context, rows []int, c *Covariance) (*vecchia, error) {
+	const enough = 8192
+	return p.Subset(rows).sites().ordering(c).neighbourhoods(ctx, defaultFitNeighbors, enough)
+}
+
+// innovations are the errors of predicting samples from earlier ones, in standard
+// deviations.
+type innovations struct {
+	columns [][]float64
+	// ground and noise hold the roots of the shares that each has in an error's variance.
+	ground, noise []float64
+}
+
+// innovations returns those of some columns, all under one member's covariance. The
+// neighbourhoods are among the given rows. With u the last row of L⁻¹, an innovation
+// is uᵀz, and the noise's share of it is uᵀu times the noise.
+func (v *member) innovations(ctx context.Context, sets *vecchia, rows []int, columns ...[]float64) (innovations, error) {
+	all := newTable(len(columns)+2, sets.batches()*vec.Batch)
+	process := newProcess(nil, sets.index, v.Covariance, readings{pick(v.z, rows), pick(v.extra, rows)}, sets.size)
+	byPosition := newTable(len(columns), len(rows)+sets.size)
+	for c, column := range columns {
+		vec.Gather(byPosition[c][:len(rows)], pick(column, rows), sets.tree.Order())
+	}
+	err := sets.forBatches(ctx, func(_, first, end int) {
+		b := borrowBatch(sets.size, 2)
+		defer batches.Put(b)
+		for k := first; k < end; k++ {
+			u, spare := b.vector(0), b.vector(1)
+			clear(u)
+			vec.Fill(u[b.size-1][:], 1)
+			vec.BatchSolveTransposed(u, b.factorize(process, sets.batch(k), false))
+			for c, column := range byPosition {
+				vec.Gather(vec.Flat(spare), column, sets.batch(k))
+				*(*vec.Lanes)(all[2+c][k*vec.Batch:]) = vec.BatchDot(u, spare)
+			}
+			vec.Mul(vec.Flat(spare), vec.Flat(u), vec.Flat(b.extra))
+			vague := vec.BatchDot(u, spare)
+			for lane, squares := range vec.BatchDot(u, u) {
+				noise := min(1, squares*v.Covariance.Noise.value)
+				all[0][k*vec.Batch+lane], all[1][k*vec.Batch+lane] = math.Sqrt(max(0, 1-noise-vague[lane])), math.Sqrt(noise)
+			}
+		}
+	})
+	all = view(all, 0, sets.count)
+	return innovations{all[2:], all[0], all[1]}, err
+}

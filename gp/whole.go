@@ -1,0 +1,154 @@
+package gp
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/anamorph/anamorph/internal/vec"
+)
+
+// A Whole is some variables that are parts of a total. Realizations and predicted
+// means are rescaled so that they do not exceed it.
+type Whole struct {
+	Parts []int   `json:"parts"`
+	Total float64 `json:"total"`
+	// Filled means that they do not fall short of it either.
+	Filled bool `json:"filled,omitempty"`
+}
+
+func (w *Whole) isSound(variables int) bool {
+	return w == nil || len(w.Parts) > 1 && w.Total > 0 && w.Total < largest &&
+		w.Parts[0] >= 0 && slices.IsSorted(w.Parts) && w.Parts[len(w.Parts)-1] < variables
+}
+
+// findWhole returns nil unless the samples are plainly parts of 1, 100, 1000 or a
+// million. It tries all variables, and those whose sum is the most nearly constant.
+func findWhole(s Samples, nonNegative []bool) *Whole {
+	eligible := slices.DeleteFunc(sequence(len(s.Values)), func(j int) bool { return !nonNegative[j] })
+	if len(eligible) < 2 {
+		return nil
+	}
+	slopes := slopesOfOne(completeRows(pick(s.Values, eligible)))
+	for _, filled := range []bool{true, false} {
+		for _, total := range []float64{1, 100, 1000, 1e6} {
+			var steady []int
+			for k, slope := range slopes {
+				if math.Abs(slope*total-1) < 0.25 {
+					steady = append(steady, eligible[k])
+				}
+			}
+			candidates := [][]int{eligible, steady}
+			if filled {
+				slices.Reverse(candidates) // A trace that is no part would pass among them all.
+			}
+			for _, parts := range candidates {
+				if w := (&Whole{parts, total, filled}); len(parts) > 1 && w.suits(completeRows(pick(s.Values, parts))) {
+					return w
+				}
+			}
+		}
+	}
+	return nil
+}
+
+func completeRows(table [][]float64) [][]float64 { return pickRows(table, placedRows(table)) }
+
+// slopesOfOne returns the combination of the columns that is closest to 1 in every
+// row, or nil if there is no single one.
+func slopesOfOne(x [][]float64) []float64 {
+	n := len(x[0])
+	if n < max(fewestShared, 2*len(x)) {
+		return nil
+	}
+	var slopes mat.VecDense
+	if slopes.SolveVec(mat.NewDense(len(x), n, slices.Concat(x...)).T(), mat.NewVecDense(n, slices.Repeat([]float64{1}, n))) != nil {
+		return nil
+	}
+	return slopes.RawVector().Data
+}
+
+// suits reports whether complete rows of the parts bear the whole out. Nearly all
+// sums must keep to the total, within 2%. The parts must also grow at each other's
+// expense, since grades in ppm can stay below 100 by chance.
+func (w *Whole) suits(x [][]float64) bool {
+	const slack, rounding, tradeOff = 0.02, 0.005, 0.8
+	sums := make([]float64, len(x[0]))
+	for _, column := range x {
+		floats.Add(sums, column)
+	}
+	least, typical, sound := 0.0, 0.5, 0.995
+	if w.Filled {
+		least, typical, sound = 1-slack, 1-rounding, 0.95
+	}
+	rows := slices.DeleteFunc(sequence(len(sums)), func(i int) bool { return sums[i] < least*w.Total || sums[i] > (1+slack)*w.Total })
+	if len(rows) < fewestShared || float64(len(rows)) < sound*float64(len(sums)) {
+		return false
+	}
+	sums = pick(sums, rows)
+	if slices.Sort(sums); sums[len(sums)/2] < typical*w.Total {
+		return false
+	}
+	apart := 0.0
+	for _, column := range x {
+		apart += stat.Variance(pick(column, rows), nil)
+	}
+	return stat.Variance(sums, nil) < tradeOff*apart
+}
+
+// close rescales the parts in each row of a table of all variables. A part that is
+// held keeps its value, and the others share what it leaves. A nil whole does nothing.
+func (w *Whole) close(x [][]float64, held func(variable, row int) bool) {
+	if w == nil {
+		return
+	}
+	for i := range x[w.Parts[0]] {
+		room, sum, free := w.Total, 0.0, 0.0
+		for _, j := range w.Parts {
+			if x[j][i] = min(max(x[j][i], 0), largest); held != nil && held(j, i) {
+				room = max(0, room-x[j][i])
+			} else {
+				sum, free = sum+x[j][i], free+1
+			}
+		}
+		for _, j := range w.Parts {
+			switch {
+			case held != nil && held(j, i), !w.Filled && sum <= room:
+			case sum == 0:
+				x[j][i] = room / free
+			default:
+				x[j][i] = x[j][i] / sum * room
+			}
+		}
+	}
+}
+
+// bound closes the predicted means, and stops each part's quantiles at the total.
+func (w *Whole) bound(all []Prediction, cutoffs []float64, held func(variable, row int) bool) {
+	if w == nil {
+		return
+	}
+	means := make([][]float64, len(all))
+	for _, j := range w.Parts {
+		means[j] = all[j].Mean
+		for _, column := range all[j].Quantiles {
+			vec.Clamp(column, column, 0, w.Total)
+		}
+		for k, column := range all[j].Above {
+			if cutoffs[k] >= w.Total {
+				vec.Clamp(column, column, 0, 0)
+			}
+		}
+	}
+	w.close(means, held)
+}
+
+func (m *Model) whole() *Whole {
+	if m.coupling == nil {
+		return nil
+	}
+	return m.coupling.Whole
+}
