@@ -2,7 +2,6 @@ package gp
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -10,7 +9,6 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/anamorph/anamorph/internal/normal"
 	"github.com/anamorph/anamorph/warp"
 )
 
@@ -62,37 +60,64 @@ func (s Samples) censoredRows() (rows []int) {
 	return rows
 }
 
-// span returns what an elementwise warping of one variable makes of the lowest
-// and the highest latent value.
-func span(w warp.Warping) (ends []float64, err error) {
-	ends = make([]float64, 2)
-	return ends, warp.BackwardTo([][]float64{ends}, w, [][]float64{{-largest, largest}})
-}
-
-// intervalTilt returns that of some censored rows. z holds the latent values of
-// all rows, with the limits taken as values.
-func (s Samples) intervalTilt(w warp.Warping, z [][]float64, rows []int) (tilt, error) {
-	if len(s.Values) > 1 {
-		return s.mixedTilt(w, rows), nil
-	}
-	ends, err := span(w)
-	return func(_ context.Context, prior []Normal) ([]Normal, []float64, error) {
-		tilted, logMass := newNormal(len(rows)), make([]float64, len(rows))
-		for k, i := range rows {
-			m, v := prior[0].Mean[k], prior[0].Variance[k]
-			// Times this, the latent value is above its limit, in standard deviations.
-			unit := math.Copysign(math.Sqrt(v), float64(s.Side(0, i))*(ends[1]/2-ends[0]/2))
-			mass, mean, variance := normal.Truncated((z[0][i]-m)/unit, math.Inf(1))
-			logMass[k], tilted.Mean[k], tilted.Variance[k] = mass, m+unit*mean, v*variance
+// intervalTilt returns that of samples that all have a limit, under whatever warping
+// w then points to.
+func (s Samples) intervalTilt(w *warp.Warping) tilt {
+	return func(ctx context.Context, prior []Normal) (tilted []Normal, logMass []float64, err error) {
+		if s.Len() == 0 {
+			return make([]Normal, len(prior)), nil, nil
 		}
-		return []Normal{tilted}, logMass, nil
-	}, err
+		var p warp.Prior
+		for _, n := range prior {
+			p.Mean, p.Variance = append(p.Mean, n.Mean[:s.Len()]), append(p.Variance, n.Variance[:s.Len()])
+		}
+		done, err := warp.Complete(ctx, *w, s.Values, s.Censored, p)
+		if err != nil {
+			return nil, nil, err
+		}
+		for c, means := range done.Mean {
+			// A curved mixing chain can move a mean and leave the variance, which would
+			// take a reading at infinity. A half-line never comes near this bound.
+			for k, mean := range means {
+				shift, v := mean-p.Mean[c][k], p.Variance[c][k]
+				done.Variance[c][k] = min(done.Variance[c][k], v-min(v/2, shift*shift/4))
+			}
+			tilted = append(tilted, Normal{means, done.Variance[c]})
+		}
+		return tilted, done.LogProb, nil
+	}
 }
 
-func (s Samples) mixedTilt(w warp.Warping, rows []int) tilt {
-	return func(context.Context, []Normal) ([]Normal, []float64, error) {
-		return nil, nil, errors.New("a mixing chain cannot take censored values")
+// forwardExact is [warp.Forward] with zeros at the censored rows.
+func (s Samples) forwardExact(w warp.Warping) (z [][]float64, logDet []float64, err error) {
+	rows, values := s.censoredRows(), s.Values
+	if rows != nil {
+		values = pickRows(values, sequence(s.Len()))
 	}
+	set := func(table [][]float64, v float64) {
+		for _, column := range table {
+			for _, i := range rows {
+				column[i] = v
+			}
+		}
+	}
+	set(values, math.NaN())
+	if z, logDet, err = warp.Forward(w, values); err == nil {
+		set(append([][]float64{logDet}, z...), 0)
+	}
+	return z, logDet, err
+}
+
+// startCensored returns the warping as it starts without coordinates.
+func (j *joint) startCensored(ctx context.Context, weights []float64, train bool) (w warp.Warping, err error) {
+	if j.warping.Spec().Kind == warp.Identity().Spec().Kind { // It needs no measured value.
+		return warp.Initialize(ctx, j.warping, j.Values, weights)
+	}
+	if !train {
+		return warp.InitializeCensored(ctx, j.warping, j.Values, j.Censored, weights)
+	}
+	w, _, err = warp.TrainCensored(ctx, j.warping, j.Values, j.Censored, weights)
+	return w, err
 }
 
 // checkExact asks for enough values that are not limits to tell a scale.
@@ -119,11 +144,7 @@ func (j *joint) checkExact(c Covariance) error {
 // if each reading keeps its distance from its limit and has no log-determinant.
 func (j *joint) fitIntervals(ctx context.Context, rows []int) error {
 	const maxTurns = 40
-	limits := make([][]float64, len(j.fields))
-	for k, f := range j.fields {
-		limits[k] = slices.Clone(f.z)
-	}
-	p, err := j.startIntervals(ctx, rows, limits)
+	p, err := j.startIntervals(ctx, rows)
 	if err != nil {
 		return err
 	}
@@ -137,20 +158,23 @@ func (j *joint) fitIntervals(ctx context.Context, rows []int) error {
 			continue
 		}
 		f := j.fields[0] // Only one variable's warping is trained here.
+		limits, _, err := j.tape.Forward(ctx, j.u)
+		if err != nil {
+			return err
+		}
 		j.offsets = floats.SubTo(make([]float64, len(f.z)), f.z, limits[0])
 		if gain, err = j.trainWarping(ctx); err != nil {
 			return err
 		}
-		floats.SubTo(limits[0], f.z, j.offsets)
 		copy(p.columns[0].z, f.z)
 	}
 }
 
 // startIntervals fits the fields with each interval at its mean.
-func (j *joint) startIntervals(ctx context.Context, rows []int, limits [][]float64) (p *propagation, err error) {
-	p = &propagation{rows: rows}
-	if p.tilt, err = j.intervalTilt(j.warping, limits, rows); err != nil {
-		return nil, err
+func (j *joint) startIntervals(ctx context.Context, rows []int) (p *propagation, err error) {
+	p = &propagation{rows: rows, tilt: j.Subset(rows).intervalTilt(&j.warping)}
+	if j.tape != nil {
+		j.tape.OmitDensity(rows)
 	}
 	if err := j.impute(ctx, p); err != nil {
 		return nil, err

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distmv"
 	"gonum.org/v1/gonum/stat/distuv"
@@ -76,6 +77,7 @@ func TestCensoringLeavesPlantedParametersInPlace(t *testing.T) {
 	if !cut.Report().Converged() {
 		t.Error("the fit did not converge")
 	}
+	within(t, "exponent", cut.Warping().Params()[0].Value[0], 0.2, 0.15)
 	a, b := clean.Covariances()[0], cut.Covariances()[0]
 	within(t, "range", b.Structures[0].Range.value/a.Structures[0].Range.value, 1, 0.2)
 	within(t, "noise share", b.Noise.value/b.TotalSill(), a.Noise.value/a.TotalSill(), 0.06)
@@ -159,4 +161,57 @@ func TestAFitNeedsSomeExactValues(t *testing.T) {
 	if mean := stat.Mean(predict(t, m, s.Coords, Query{})[0].Mean, nil); !(mean < 95) {
 		t.Errorf("under a stated covariance, values below 100 give a mean of %g", mean)
 	}
+}
+
+func TestTheTrainedExponentIsAMaximumOfTheCensoredLikelihood(t *testing.T) {
+	c := covariance("exponential(sill=0.8, range=40) + noise(0.2) + mean(0)")
+	s := censor(planted(3, 400, c, func(z float64) float64 { return math.Pow(max(0, 1+0.4*z), 1.5) }), 0.7, math.Inf(1))
+	m := fit(t, s, options("boxcox", ""))
+	for _, step := range []float64{-0.25, 0, 0.25} {
+		exponent := m.Warping().Params()[0].Value[0] + step
+		powered := s.clone()
+		powered.Values[0] = mapped(s.Values[0], func(x float64) float64 { return math.Pow(x, exponent) / exponent })
+		logLikelihood := fit(t, powered, Options{}).Report().LogLikelihood
+		for i, x := range s.Values[0] {
+			if s.Side(0, i) == 0 {
+				logLikelihood += (exponent - 1) * math.Log(x)
+			}
+		}
+		if gain := logLikelihood - m.Report().LogLikelihood; gain > 0.1 || step == 0 && gain < -0.1 {
+			t.Errorf("moving the exponent by %g gains %g", step, gain)
+		}
+	}
+}
+
+func TestMixingChainsTakeLimits(t *testing.T) {
+	parts := lognormal(2, 500, 2, 3)
+	whole := parts.clone()
+	for i := range whole.Len() {
+		total := whole.Values[0][i] + whole.Values[1][i] + whole.Values[2][i]
+		for _, column := range whole.Values {
+			column[i] *= 100 / total
+		}
+	}
+	for chain, all := range map[string]Samples{"log | pca": parts, "clr(remainder=false) | pca": whole} {
+		s, targets := all.Subset(sequence(200)), view(all.Coords, 200, 500)
+		limit := slices.Sorted(slices.Values(s.Values[0]))[70]
+		cut := censor(s, limit, math.Inf(1))
+		naive := cut
+		naive.Censored = nil
+		want := predict(t, fit(t, s, options(chain, "")), targets, Query{})[0].Mean
+		miss := func(s Samples) float64 {
+			return floats.Distance(predict(t, fit(t, s, options(chain, "")), targets, Query{})[0].Mean, want, 1) / floats.Sum(want)
+		}
+		if got := miss(cut); got > 0.05 || chain == "log | pca" && got > miss(naive)/2 {
+			t.Errorf("%s: the map is off the uncensored one by a share of %.3f", chain, got)
+		}
+	}
+}
+
+func TestLimitsAndCovariatesGoTogether(t *testing.T) {
+	s := planted(1, 400, covariance("exponential(sill=0.5, range=30) + noise(0.1) + mean(0)"), same)
+	depth := scatter(random(2), 400, 1)[0]
+	floats.AddScaled(s.Values[0], 0.03, depth)
+	s.Covariates = []Covariate{{Values: depth}}
+	within(t, "effect", fit(t, censor(s, 1.5, math.Inf(1)), Options{}).Trends()[0].Effects[0], 0.03, 0.003)
 }

@@ -40,18 +40,28 @@ type joint struct {
 
 // startWarping returns the latent columns that the fit starts from.
 func (j *joint) startWarping(ctx context.Context, noTrain bool) (z [][]float64, err error) {
-	start := warp.Fit
-	if noTrain || slices.ContainsFunc(j.Values, isConstant) { // A stated covariance needs no spread.
-		start = warp.Initialize
-	}
+	train := !noTrain && !slices.ContainsFunc(j.Values, isConstant) // A stated covariance needs no spread.
 	weights, err := j.startingWeights(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if j.warping, err = start(ctx, j.warping, j.Values, weights); err != nil {
+	censored := j.censoredRows() != nil
+	switch {
+	case censored:
+		j.warping, err = j.startCensored(ctx, weights, train)
+	case train:
+		j.warping, err = warp.Fit(ctx, j.warping, j.Values, weights)
+	default:
+		j.warping, err = warp.Initialize(ctx, j.warping, j.Values, weights)
+	}
+	if err != nil {
 		return nil, err
 	}
-	if !noTrain && j.censoredRows() == nil {
+	if censored && len(j.Values) > 1 { // A limit then has no latent value for a tape to follow.
+		_, z, err = warp.Impute(ctx, j.warping, j.Values, j.Censored)
+		return z, err
+	}
+	if !noTrain {
 		tape, err := warp.NewTape(j.warping, j.Values, nil)
 		if err != nil {
 			return nil, err
@@ -80,8 +90,7 @@ func (j *joint) eachField(do func(k int, f *field) error) error {
 }
 
 func (j *joint) fit(ctx context.Context) (err error) {
-	censored := j.censoredRows()
-	if censored == nil {
+	if censored := j.censoredRows(); censored == nil {
 		err = j.fitExact(ctx)
 	} else {
 		err = j.fitIntervals(ctx, censored)
@@ -89,15 +98,9 @@ func (j *joint) fit(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	_, logDet, err := warp.Forward(j.warping, j.Values)
-	if err != nil {
-		return err
-	}
-	for _, i := range censored {
-		logDet[i] = 0
-	}
+	_, logDet, err := j.forwardExact(j.warping)
 	j.logDet = floats.Sum(logDet)
-	return nil
+	return err
 }
 
 func (j *joint) fitExact(ctx context.Context) error {

@@ -18,7 +18,7 @@ func (g group) read(ctx context.Context, w warp.Warping, latents []Latent, fitSh
 	if c.Outliers.value > 0 {
 		z, s, err = g.suspect(w, c.Outliers.value)
 	} else {
-		z, _, err = warp.Forward(w, g.Values)
+		z, _, err = g.forwardExact(w)
 	}
 	if err != nil {
 		return nil, nil, err
@@ -30,9 +30,7 @@ func (g group) read(ctx context.Context, w warp.Warping, latents []Latent, fitSh
 		}
 		return all, nil, nil
 	}
-	if p.tilt, err = g.intervalTilt(w, z, p.rows); err != nil {
-		return nil, nil, err
-	}
+	p.tilt = g.Subset(p.rows).intervalTilt(&w)
 	if s != nil {
 		s.fitShare = fitShare
 		p.include(s)

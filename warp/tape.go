@@ -142,6 +142,15 @@ func (t *Tape) add(st *step) {
 	t.Start, t.Lower, t.Upper = append(t.Start, c.Start...), append(t.Lower, c.Lower...), append(t.Upper, c.Upper...)
 }
 
+// OmitDensity leaves some rows' log-determinants out of what the trained links add
+// to the sum. Such a row holds a limit, and has a probability instead.
+func (t *Tape) OmitDensity(rows []int) {
+	t.measured, t.u = slices.Clone(t.measured), nil
+	for _, i := range rows {
+		t.measured[i] = 0
+	}
+}
+
 // Forward moves the chain to u. It returns the latent columns, which stay valid
 // until the next call, and the weighted sum of the log-determinants plus the
 // parameters' log prior. That sum is -Inf if the chain cannot take the data at u.
