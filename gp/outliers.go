@@ -72,11 +72,18 @@ type suspicion struct {
 	sweeps  int
 }
 
+// span returns what the warping of one variable makes of the lowest and the highest
+// latent value.
+func span(w warp.Warping) (ends []float64, err error) {
+	ends = make([]float64, 2)
+	return ends, warp.BackwardTo([][]float64{ends}, w, [][]float64{{-largest, largest}})
+}
+
 // suspect returns the latent values of a group of one variable, and the suspicion
 // of its exact ones.
 func (g group) suspect(w warp.Warping, share float64) ([][]float64, *suspicion, error) {
-	ends := make([]float64, 2) // of the values that the warping can take
-	if err := warp.BackwardTo([][]float64{ends}, w, [][]float64{{-largest, largest}}); err != nil {
+	ends, err := span(w)
+	if err != nil {
 		return nil, nil, err
 	}
 	s := &suspicion{rows: slices.DeleteFunc(sequence(g.Len()), func(i int) bool { return g.Side(0, i) != 0 }), share: share}
