@@ -1,10 +1,11 @@
 package table
 
 import (
-	"fmt"
+	"cmp"
+	"errors"
 	"slices"
 	"strings"
-	"sync"
+	"unicode/utf8"
 
 	"github.com/anamorph/anamorph/internal/par"
 )
@@ -23,11 +24,22 @@ type Batch struct {
 	// "" for a gap, and nil for the others. Where such a cell is no number, Columns has NaN.
 	Text [][]string
 
-	reader  *Reader
-	lines   []int
+	reader *Reader
+	lines  []int
+	// A text table's rows are in records, and those of other formats in stored.
 	records []string
+	stored  []cellColumn
 	// verbatim marks the records that can be written out as they are.
 	verbatim []bool
+	tally    tally
+}
+
+// A tally counts what the notices report.
+type tally struct {
+	codes    map[codeIn]int
+	comments int
+	// undecoded is the first line that is not text in the encoding, or 0.
+	undecoded int
 }
 
 // A codeIn is a missing code, or the side of a detection limit, in one of the columns that are read.
@@ -37,30 +49,93 @@ type codeIn struct {
 	side   int8
 }
 
+func (t *tally) count(key codeIn, n int) {
+	if t.codes == nil {
+		t.codes = make(map[codeIn]int)
+	}
+	t.codes[key] += n
+}
+
+func (t *tally) add(later *tally) {
+	for key, n := range later.codes {
+		t.count(key, n)
+	}
+	t.comments += later.comments
+	t.undecoded = cmp.Or(t.undecoded, later.undecoded)
+}
+
 // Rows returns the number of rows.
 func (b *Batch) Rows() int { return len(b.lines) }
 
-// Slice returns the rows from first up to end, of a batch that has its text.
+// Slice returns the rows from first up to end.
 func (b *Batch) Slice(first, end int) *Batch {
-	part := &Batch{reader: b.reader, lines: b.lines[first:end], records: b.records[first:end], verbatim: b.verbatim[first:end]}
-	part.Columns, part.Censored, part.Text = sliceEach(b.Columns, first, end), sliceEach(b.Censored, first, end), sliceEach(b.Text, first, end)
+	part := &Batch{
+		reader: b.reader, lines: b.lines[first:end],
+		records: span(b.records, first, end), verbatim: span(b.verbatim, first, end),
+	}
+	for j, column := range b.Columns {
+		part.Columns = append(part.Columns, column[first:end])
+		part.Censored = append(part.Censored, span(b.Censored[j], first, end))
+		part.Text = append(part.Text, span(b.Text[j], first, end))
+	}
+	for _, column := range b.stored {
+		part.stored = append(part.stored, column.slice(first, end))
+	}
 	return part
 }
 
-func sliceEach[T any](columns [][]T, first, end int) [][]T {
-	parts := make([][]T, len(columns))
-	for j, column := range columns {
-		if column != nil {
-			parts[j] = column[first:end]
-		}
+// span slices a column, in which nil stands for zeros.
+func span[T any](column []T, first, end int) []T {
+	if column == nil {
+		return nil
 	}
-	return parts
+	return column[first:end]
+}
+
+// joinColumns joins a column of each part, in which nil stands for zeros.
+func joinColumns[P interface{ Rows() int }, T any](parts []P, of func(P) []T) []T {
+	if !slices.ContainsFunc(parts, func(p P) bool { return of(p) != nil }) {
+		return nil
+	}
+	rows := 0
+	for _, p := range parts {
+		rows += p.Rows()
+	}
+	all := make([]T, rows)
+	rest := all
+	for _, p := range parts {
+		copy(rest, of(p))
+		rest = rest[p.Rows():]
+	}
+	return all
+}
+
+func joinBatches(parts []*Batch) *Batch {
+	all := &Batch{
+		reader:   parts[0].reader,
+		lines:    joinColumns(parts, func(b *Batch) []int { return b.lines }),
+		records:  joinColumns(parts, func(b *Batch) []string { return b.records }),
+		verbatim: joinColumns(parts, func(b *Batch) []bool { return b.verbatim }),
+	}
+	for j := range parts[0].Columns {
+		all.Columns = append(all.Columns, joinColumns(parts, func(b *Batch) []float64 { return b.Columns[j] }))
+		all.Censored = append(all.Censored, joinColumns(parts, func(b *Batch) []int8 { return b.Censored[j] }))
+		all.Text = append(all.Text, joinColumns(parts, func(b *Batch) []string { return b.Text[j] }))
+	}
+	pieces := make([]cellColumn, len(parts))
+	for at := range parts[0].stored {
+		for i, b := range parts {
+			pieces[i] = b.stored[at]
+		}
+		all.stored = append(all.stored, joinCells(pieces))
+	}
+	return all
 }
 
 // Fault places an error at a row of the batch and one of its Columns. Either
 // may be -1.
 func (b *Batch) Fault(row, column int, err error) error {
-	e := &Error{File: b.reader.name, Err: err}
+	e := b.reader.faultAt(0, err)
 	if row >= 0 && row < b.Rows() {
 		e.Line = b.lines[row]
 	}
@@ -70,10 +145,12 @@ func (b *Batch) Fault(row, column int, err error) error {
 	return e
 }
 
-func (b *Batch) parse() error {
+// decode makes the exported columns, which decodeRows fills span by span.
+func (b *Batch) decode(decodeRows func(b *Batch, lo, hi int, t *tally) error) error {
+	decoders := b.reader.decoders
 	b.verbatim = make([]bool, b.Rows())
-	b.Censored, b.Text = make([][]int8, len(b.reader.decoders)), make([][]string, len(b.reader.decoders))
-	for j, d := range b.reader.decoders {
+	b.Censored, b.Text = make([][]int8, len(decoders)), make([][]string, len(decoders))
+	for j, d := range decoders {
 		b.Columns = append(b.Columns, make([]float64, b.Rows()))
 		if d.Limits {
 			b.Censored[j] = make([]int8, b.Rows())
@@ -82,71 +159,37 @@ func (b *Batch) parse() error {
 			b.Text[j] = make([]string, b.Rows())
 		}
 	}
-	defer func() {
-		for j, marks := range b.Censored {
-			if !slices.ContainsFunc(marks, func(side int8) bool { return side != 0 }) {
-				b.Censored[j] = nil
-			}
+	tallies := make([]tally, par.Count(b.Rows(), taskRows))
+	err := par.Spans(b.Rows(), taskRows, func(task, lo, hi int) error { return decodeRows(b, lo, hi, &tallies[task]) })
+	for task := range tallies {
+		b.tally.add(&tallies[task])
+	}
+	for j := range decoders {
+		if b.tally.codes[codeIn{column: j, side: -1}]+b.tally.codes[codeIn{column: j, side: 1}] == 0 {
+			b.Censored[j] = nil
 		}
-	}()
-	var mu sync.Mutex
-	return par.Spans(b.Rows(), taskRows, func(_, lo, hi int) error {
-		coded := make(map[codeIn]int)
-		err := b.parseRows(lo, hi, coded)
-		mu.Lock()
-		defer mu.Unlock()
-		for key, count := range coded {
-			b.reader.coded[key] += count
-		}
-		return err
-	})
+	}
+	return err
 }
 
-func (b *Batch) parseRows(lo, hi int, coded map[codeIn]int) (err error) {
-	r := b.reader
-	var cells []string
-	for i := lo; i < hi; i++ {
-		if cells, err = r.sep.split(cells[:0], b.records[i]); err != nil {
-			return b.Fault(i, -1, err)
+// set decodes a cell into a row of one of the Columns.
+func (b *Batch) set(row, column int, c cell, t *tally) error {
+	d := &b.reader.decoders[column]
+	c.text = strings.TrimSpace(c.text)
+	v, err := d.decodeCell(c)
+	if d.Text && v.code == "" {
+		if b.Text[column][row] = c.String(); !utf8.ValidString(c.text) {
+			err = errors.New("the cell is not UTF-8; " + encodingAdvice)
 		}
-		if len(cells) == len(r.names) {
-			b.verbatim[i] = r.sep == ',' && !r.decimalComma && !strings.Contains(b.records[i], `"`) && !slices.ContainsFunc(cells, isFormula)
-		} else if err := r.checkWidth(cells); err != nil && b.records[i] != "" {
-			return b.Fault(i, -1, err)
-		}
-		for j := range r.decoders {
-			d := &r.decoders[j]
-			text := ""
-			if d.at < len(cells) {
-				text = content(cells[d.at])
-			}
-			v, err := d.decode(text)
-			if err != nil {
-				return b.Fault(i, j, err)
-			}
-			if b.Columns[j][i] = v.number; v.code != "" || v.side != 0 {
-				coded[codeIn{j, v.code, v.side}]++
-			}
-			if v.side != 0 {
-				b.Censored[j][i] = v.side
-			}
-			if d.Text && v.code == "" {
-				b.Text[j][i] = text
-			}
-		}
+	}
+	if err != nil {
+		return b.Fault(row, column, err)
+	}
+	if b.Columns[column][row] = v.number; v.code != "" || v.side != 0 {
+		t.count(codeIn{column, v.code, v.side}, 1)
+	}
+	if v.side != 0 {
+		b.Censored[column][row] = v.side
 	}
 	return nil
-}
-
-// checkWidth lets a row and the header differ by empty cells at the end alone.
-func (l layout) checkWidth(cells []string) error {
-	common := min(len(cells), len(l.names))
-	if strings.TrimSpace(strings.Join(slices.Concat(cells[common:], l.names[common:]), "")) == "" {
-		return nil
-	}
-	advice := "give it a cell for each column, or remove it if it is no sample"
-	if len(cells) > len(l.names) {
-		advice = fmt.Sprintf("put quotes around any cell that holds a %q", rune(l.sep))
-	}
-	return fmt.Errorf("the header has %d cells and this row has %d; %s", len(l.names), len(cells), advice)
 }

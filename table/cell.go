@@ -38,6 +38,12 @@ func (c cell) String() string {
 //
 // A writer of CSV can instead copy b.records[row] if b.verbatim[row] is set.
 func (b *Batch) cells(dst []cell, row int) []cell {
+	if b.stored != nil {
+		for at := range b.stored {
+			dst = append(dst, b.stored[at].at(row))
+		}
+		return dst
+	}
 	r := b.reader
 	var buffer [32]string
 	written, _ := r.sep.split(buffer[:0], b.records[row]) // the reader has checked it

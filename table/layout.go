@@ -3,7 +3,7 @@ package table
 import (
 	"errors"
 	"fmt"
-	"regexp"
+	"iter"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,13 +20,15 @@ type layout struct {
 	kinds []kind
 	// header and body are the numbers of the header's record and of the one after it.
 	header, body int
+	// described says that a name may be followed by a description, as in Geo-EAS.
+	described bool
 }
 
 // findLayout finds the header in a table's first records: the first that has
-// the wanted names or, failing that, the most of them.
+// the wanted names or, failing that, comes nearest to them.
 func findLayout(head, wanted []string) (layout, error) {
-	if strings.Contains(head[0], "\x00") || strings.HasPrefix(head[0], "PAR1") {
-		return layout{}, errors.New("this is not a text table; save it as CSV in UTF-8")
+	if strings.Contains(head[0], "\x00") {
+		return layout{}, errors.New("this is not a text table, an xlsx workbook or a Parquet file; if it is UTF-16 without a byte-order mark, pass --encoding utf-16le")
 	}
 	// A single column that starts with a whole number and a word looks like Geo-EAS.
 	single := layout{names: spaces.contents(head[0])}
@@ -36,21 +38,55 @@ func findLayout(head, wanted []string) (layout, error) {
 	best, most := layout{}, -1
 	// Semicolons come first so that a single column may have decimal commas.
 	for _, separators := range []string{";,\t|", " "} {
-		for i, record := range head[:min(len(head), maxTitleLines)] {
-			for _, sep := range []byte(separators) {
-				l := layout{sep: separator(sep), header: i, body: i + 1}
-				l.names = l.sep.contents(record)
-				found := l.count(wanted)
-				if found > most || found == most && i == best.header && sep != ' ' && len(l.names) > len(best.names) {
-					best, most = l, found
-				}
+		for l := range headers(head, separators) {
+			if l.header > best.header && most == 2*len(wanted) && best.fits(head) {
+				break
 			}
-			if most == len(wanted) {
-				return best, nil
+			score := l.score(wanted)
+			wider := l.header == best.header && l.sep != spaces && len(l.names) > len(best.names)
+			if score > most || score == most && (wider || score == 2*len(wanted) && !best.fits(head) && l.fits(head)) {
+				best, most = l, score
 			}
+		}
+		if most == 2*len(wanted) {
+			break
 		}
 	}
 	return best, nil
+}
+
+// headers yields the ways to read each of the first records as a header, also
+// without the # that NumPy puts before one.
+func headers(head []string, separators string) iter.Seq[layout] {
+	return func(yield func(layout) bool) {
+		for i, record := range head[:min(len(head), maxTitleLines)] {
+			for _, text := range slices.Compact([]string{record, strings.TrimPrefix(record, "#")}) {
+				for _, sep := range []separator(separators) {
+					if !yield(layout{sep: sep, names: sep.contents(text), header: i, body: i + 1}) {
+						return
+					}
+				}
+			}
+		}
+	}
+}
+
+// fits reports whether one of the next two records has as many cells as the header.
+func (l layout) fits(head []string) bool {
+	next := head[l.body:min(len(head), l.body+2)]
+	return slices.ContainsFunc(next, func(record string) bool { return len(l.sep.contents(record)) == len(l.names) })
+}
+
+// score gives 2 for each wanted name that the header has, and 1 for each that it nearly has.
+func (l layout) score(wanted []string) (score int) {
+	for _, name := range wanted {
+		if len(l.matches(name)) > 0 {
+			score += 2
+		} else if len(l.names) > 1 && nearest(name, l.names[:min(len(l.names), 500)]) != nil {
+			score++
+		}
+	}
+	return score
 }
 
 // geoEAS reads GSLIB's header: a title, the number of columns, and a line for each name.
@@ -66,7 +102,7 @@ func geoEAS(head []string) (layout, bool) {
 	if err != nil || width < 1 || width > len(head)-2 {
 		return layout{}, false
 	}
-	l := layout{sep: spaces, body: width + 2}
+	l := layout{sep: spaces, body: width + 2, described: true}
 	for _, name := range head[2:l.body] {
 		words := strings.Fields(name)
 		if len(words) == 0 || isNumber(words[0]) || new(decoder).word(words[0]) != "" {
@@ -100,57 +136,39 @@ func (l layout) count(wanted []string) (found int) {
 }
 
 // matches returns the columns with exactly this name or, if there are none,
-// with this name in another letter case.
+// with this name in another letter case or, failing that, before a description.
 func (l layout) matches(name string) []int {
-	var exact, folded []int
+	var exact, folded, described []int
 	name = strings.TrimSpace(name)
 	for j, have := range l.names {
 		if have == name {
 			exact = append(exact, j)
 		} else if strings.EqualFold(have, name) {
 			folded = append(folded, j)
+		} else if end := strings.IndexAny(have, " \t,:"); l.described && end > 0 && strings.EqualFold(have[:end], name) {
+			described = append(described, j)
 		}
 	}
-	if exact != nil {
+	switch {
+	case exact != nil:
 		return exact
+	case folded == nil && len(described) == 1:
+		return described
 	}
 	return folded
 }
 
 // find returns the place of the one column with a name.
 func (l layout) find(name string) (int, error) {
-	const shown = 60
 	switch at := l.matches(name); len(at) {
 	case 0:
-		return 0, fmt.Errorf("there is no column %q; the columns are %.40q", name, l.names[:min(len(l.names), shown)])
+		return 0, noSuch("column", name, l.names)
 	case 1:
 		return at[0], nil
 	default:
 		return 0, fmt.Errorf("columns %d and %d are both named %q; rename one", at[0]+1, at[1]+1, name)
 	}
 }
-
-var unit = regexp.MustCompile(`(?i)^[(\[]?(.*%|pp[mbt]|pct|percent|[\pL]+/[\pL]+[23²³]?|[kcm]?m|ft|deg|°C?|-)[)\]]?$`)
-
-// isUnits reports whether a row has a unit, and no digits but a unit's.
-func isUnits(cells []string) bool {
-	found := false
-	for _, text := range cells {
-		if strings.ContainsAny(strings.TrimRight(text, "23)]"), "0123456789") || isNumber(text) {
-			return false
-		}
-		found = found || unit.MatchString(text) && new(decoder).word(text) == ""
-	}
-	return found
-}
-
-// isTotal reports whether a record starts as a spreadsheet's closing row does.
-func (l layout) isTotal(record string) bool {
-	label := strings.Trim(record[:l.sep.index(record)], `": `)
-	return slices.ContainsFunc(totalLabels, func(word string) bool { return len(word) == len(label) && strings.EqualFold(word, label) })
-}
-
-var totalLabels = []string{"total", "totals", "grand total", "sum", "mean", "average"}
 
 // hasDecimalCommas judges by the columns that are read or, if they leave it
 // open, by all. Commas that separate cells are taken for decimals only on the

@@ -40,6 +40,16 @@ var (
 
 // parseNumber reads a finite decimal number, in which the exponent may be Fortran's D.
 func parseNumber(text string, decimalComma bool) (float64, bool) {
+	mark := byte('.')
+	if decimalComma {
+		mark = ','
+	}
+	if v, length := scanNumber(text, mark); length == len(text) {
+		return v, length > 0
+	}
+	if !strings.ContainsAny(text, "0123456789") || text[0] == '<' {
+		return 0, false
+	}
 	if decimalComma {
 		if strings.Contains(text, ".") {
 			return 0, false
@@ -84,13 +94,23 @@ type decoder struct {
 	decimalComma bool
 	// numbers holds those of Missing that are numbers.
 	numbers []float64
+	// Between floor and ceiling there are no codes.
+	floor, ceiling float64
 }
 
 func newDecoder(c Column, at int) decoder {
-	d := decoder{Column: c, at: at}
+	d := decoder{Column: c, at: at, floor: -999, ceiling: 1e21}
+	if c.Negatives || c.NegativeLimits {
+		d.floor = 0
+	}
 	for _, code := range c.Missing {
 		if v, ok := parseNumber(code, false); ok {
-			d.numbers = append(d.numbers, v)
+			single := float64(float32(v)) // as Parquet may store it
+			if d.numbers = append(d.numbers, v, single); v <= 0 {
+				d.floor = max(d.floor, v, single)
+			} else {
+				d.ceiling = min(d.ceiling, v, single)
+			}
 		}
 	}
 	return d
@@ -103,6 +123,26 @@ type value struct {
 	code string
 	// side is as in [Batch.Censored].
 	side int8
+}
+
+// decodeCell reads a cell whose text is trimmed.
+func (d *decoder) decodeCell(c cell) (value, error) {
+	switch {
+	case c.kind == kindUntyped || c.kind == kindText:
+		return d.decode(c.text)
+	case c.kind == kindInteger || c.kind == kindDecimal:
+		v, _ := strconv.ParseFloat(c.text, 64) // too large a one is infinite
+		return d.judge(v)
+	case c.kind == kindNumber:
+		return d.judge(c.number)
+	case d.Text:
+		return value{number: math.NaN()}, nil
+	case c.kind == kindBool && c.text == "true":
+		return value{number: 1}, nil
+	case c.kind == kindBool:
+		return value{number: 0}, nil
+	}
+	return value{}, fmt.Errorf("%s is a date, not a number; check the cell's value and its format", c.text)
 }
 
 // decode reads a cell's trimmed text.
@@ -126,11 +166,26 @@ func (d *decoder) decode(text string) (value, error) {
 
 var errLimit = errors.New("is a detection limit, which this column cannot hold here; replace it with a number")
 
+// isOrdinary reports whether a number stands for itself.
+func (d *decoder) isOrdinary(v float64) bool {
+	return v > d.floor && v < d.ceiling || d.isOrdinaryOutlier(v)
+}
+
+func (d *decoder) isOrdinaryOutlier(v float64) bool {
+	return v-v == 0 && !d.isCode(v) && (v >= 0 || !d.Negatives && !d.NegativeLimits)
+}
+
+func (d *decoder) isCode(v float64) bool {
+	wellKnown := v <= -999 && slices.Contains(missingNumbers, v) || math.Abs(v) >= 1e21
+	return wellKnown && !d.Literal || slices.Contains(d.numbers, v)
+}
+
 // judge tells a number from a code.
 func (d *decoder) judge(v float64) (value, error) {
-	wellKnown := v <= -999 && slices.Contains(missingNumbers, v) || math.Abs(v) >= 1e21
 	switch {
-	case wellKnown && !d.Literal, slices.Contains(d.numbers, v):
+	case math.IsInf(v, 0):
+		return value{}, errors.New("the value is infinite; correct it, or leave the cell empty")
+	case d.isCode(v):
 		return value{number: math.NaN(), code: strconv.FormatFloat(v, 'g', -1, 64)}, nil
 	case v < 0 && d.Negatives:
 		return value{number: math.NaN(), code: "negative"}, nil
@@ -168,6 +223,8 @@ func (d *decoder) word(text string) string {
 func (d *decoder) explain(text string) error {
 	_, number := cutLimit(text)
 	switch {
+	case strings.HasPrefix(text, "="):
+		return fmt.Errorf("%.40q is a formula without a saved result; open the file in a spreadsheet program, recalculate it and save it", text)
 	case undetected.MatchString(text):
 		return fmt.Errorf("%.40q gives no detection limit; write the limit, as in <0.01, or pass --missing %.40q to leave such values out", text, text)
 	case isNumber(number) && d.decimalComma:

@@ -1,9 +1,9 @@
 package table
 
 import (
-	"bytes"
 	"errors"
 	"strings"
+	"unicode/utf8"
 )
 
 // A separator is the byte between cells. A space stands for any run of spaces
@@ -14,23 +14,72 @@ const spaces separator = ' '
 
 var errQuote = errors.New(`a quoted cell does not end where it should; put the whole cell in quotes, and double each " inside it`)
 
-// scanRecord is a [bufio.SplitFunc] for lines that end in LF, CRLF or CR. A line
-// goes on while a quoted cell is open.
-func scanRecord(data []byte, atEOF bool) (advance int, record []byte, err error) {
-	end := recordEnd(data)
-	switch {
-	case end < 0 && atEOF && len(data) > 0:
-		return len(data), data, nil
-	case end < 0, data[end] == '\r' && end+1 == len(data) && !atEOF:
-		return 0, nil, nil
-	case bytes.HasPrefix(data[end:], []byte("\r\n")):
-		return end + 2, data[:end], nil
-	}
-	return end + 1, data[:end], nil
+// A recordScanner cuts text into lines that end in LF, CRLF or CR. A line goes
+// on while a quoted cell is open.
+type recordScanner struct {
+	window
+	lines int
+	// special says that the window may have a quote, or a CR without its LF.
+	special bool
+	// undecoded is the first line that is not text in the encoding, or 0.
+	undecoded int
+	// suspect says that the window may have such a line.
+	suspect bool
 }
 
+// next returns a record and the number of its first line.
+func (s *recordScanner) next() (record string, line int, ok bool) {
+	end := s.end()
+	for end < 0 || end == len(s.text)-1 && s.text[end] == '\r' {
+		if !s.extend() {
+			if s.text == "" || s.failure() != nil {
+				return "", 0, false
+			}
+			if end < 0 {
+				end = len(s.text)
+			}
+			break
+		}
+		s.special = strings.Contains(s.text, `"`) || hasLoneCR(s.text)
+		s.suspect = s.undecoded == 0 && !isDecoded(s.text)
+		end = s.end()
+	}
+	record, line = s.text[:end], s.lines+1
+	if end+1 < len(s.text) && s.text[end] == '\r' && s.text[end+1] == '\n' {
+		end++
+	}
+	s.text = s.text[min(end+1, len(s.text)):]
+	if s.lines++; s.special {
+		s.lines += strings.Count(record, "\n")
+	}
+	if s.suspect && !isDecoded(record) {
+		s.undecoded, s.suspect = line, false
+	}
+	return record, line, true
+}
+
+// end returns the place of the first record's line break, or -1.
+func (s *recordScanner) end() int {
+	if s.special {
+		return recordEnd(s.text)
+	}
+	end := strings.IndexByte(s.text, '\n')
+	if end > 0 && s.text[end-1] == '\r' {
+		end--
+	}
+	return end
+}
+
+func hasLoneCR(text string) bool {
+	returns := strings.Count(text, "\r")
+	return returns > 0 && returns > strings.Count(text, "\r\n")
+}
+
+// isDecoded reports whether text is UTF-8 in which a decoder has replaced nothing.
+func isDecoded(text string) bool { return utf8.ValidString(text) && !strings.Contains(text, "\uFFFD") }
+
 // recordEnd returns the place of the first line break outside quotes, or -1.
-func recordEnd(data []byte) int {
+func recordEnd(data string) int {
 	for i := 0; i < len(data); i++ {
 		switch c := data[i]; {
 		case c > '"':
@@ -49,14 +98,14 @@ func recordEnd(data []byte) int {
 
 // opensCell tells a quote that follows a separator from one such as the inch
 // mark in 5" core.
-func opensCell(before []byte) bool {
-	before = bytes.TrimRight(before, " ")
+func opensCell(before string) bool {
+	before = strings.TrimRight(before, " ")
 	return len(before) == 0 || strings.IndexByte(",;\t|", before[len(before)-1]) >= 0
 }
 
 // quotedLength returns the length of the quoted text at the start of s, with
 // its quotes, or -1 if it is not closed.
-func quotedLength[T string | []byte](s T) int {
+func quotedLength(s string) int {
 	for i := 1; i < len(s); i++ {
 		if s[i] != '"' {
 			continue
@@ -73,7 +122,7 @@ func (sep separator) split(cells []string, record string) ([]string, error) {
 	for {
 		trimmed := trimLeft(record)
 		if sep == spaces {
-			if record = strings.TrimLeft(record, " \t"); record == "" {
+			if record = trimBlanks(record); record == "" {
 				return cells, nil
 			}
 			trimmed = record
@@ -100,10 +149,12 @@ func (sep separator) split(cells []string, record string) ([]string, error) {
 	}
 }
 
+func (sep separator) is(c byte) bool { return c == byte(sep) || c == '\t' && sep == spaces }
+
 // index returns the place of the first separator, or the length of s.
 func (sep separator) index(s string) int {
 	for i := range len(s) {
-		if s[i] == byte(sep) || s[i] == '\t' && sep == spaces {
+		if sep.is(s[i]) {
 			return i
 		}
 	}
@@ -130,9 +181,9 @@ func content(cell string) string { return strings.TrimSpace(unquote(cell)) }
 
 // isEmpty reports whether a record has only separators and padding, or several
 // cells of "". A lone "" is how programs write a gap in a single column.
-func (sep separator) isEmpty(record []byte) bool {
+func (sep separator) isEmpty(record string) bool {
 	quotes := false
-	for _, c := range record {
+	for _, c := range []byte(record) {
 		if c == '"' {
 			quotes = true
 		} else if c != byte(sep) && c != ' ' && c != '\t' {
@@ -142,6 +193,6 @@ func (sep separator) isEmpty(record []byte) bool {
 	if !quotes {
 		return true
 	}
-	cells := sep.contents(string(record))
+	cells := sep.contents(record)
 	return len(cells) > 1 && strings.Join(cells, "") == ""
 }

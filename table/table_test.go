@@ -129,7 +129,7 @@ func TestRefuses(t *testing.T) {
 		"V,a\n1,x\n2":           "line 3: the header has 2 cells and this row has 1",
 		"V,a\n1,\"x\n2,y\n":     "line 2: a quoted cell",
 		"a,V\nx,1\nTotal,1\n":   "line 3: the last row looks like a total",
-		"PK\x03\x04\x00\x00":    "not a text table",
+		"\x7fELF\x02\x00\x00":   "not a text table",
 		"V\n" + strings.Repeat("1", table.MaxLine+1): "line 2: the row is longer",
 	} {
 		if _, _, err := read(strings.NewReader(text), named("V")); err == nil || !strings.Contains(err.Error(), want) {
