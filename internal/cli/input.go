@@ -19,6 +19,8 @@ import (
 type tableFlags struct {
 	Missing      codeList `group:"Reading tables" placeholder:"CODE,..." help:"More codes that mean no value, such as -9 or ND."`
 	DecimalComma bool     `group:"Reading tables" help:"Read 1,234 as a decimal, when nothing in the table settles it."`
+	Sheet        string   `group:"Reading tables" placeholder:"NAME" help:"Sheet of an xlsx workbook, if several have the columns."`
+	Encoding     string   `group:"Reading tables" placeholder:"NAME" help:"Code page of a text table that is not UTF-8, such as windows-1252."`
 }
 
 // A codeList is a flag's comma-separated words. Unlike kong's own lists, it takes -9.
@@ -59,7 +61,7 @@ func (f tableFlags) open(ctx context.Context, path string, wanted []table.Column
 	for j := range wanted {
 		wanted[j].Missing = slices.Concat(wanted[j].Missing, []string(f.Missing))
 	}
-	return table.Open(ctx, path, table.Options{Columns: wanted, DecimalComma: f.DecimalComma})
+	return table.Open(ctx, path, table.Options{Columns: wanted, DecimalComma: f.DecimalComma, Sheet: f.Sheet, Encoding: f.Encoding})
 }
 
 // sampleFlags are those of the commands that learn from a table.
