@@ -64,6 +64,8 @@ func checkAll(t *testing.T, c Case, w warp.Warping) {
 		{"input gradient", checkInputGradient},
 		{"parameter gradient", checkParamGradient},
 		{"elementwise", checkElementwise},
+		{"monotone", checkMonotone},
+		{"limits", checkLimits},
 		{"save and load", checkSaveAndLoad},
 		{"allocation", checkAllocation},
 		{"same bits", checkSameBits},
