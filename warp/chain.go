@@ -115,6 +115,15 @@ func blame(err error, links []Warping, k int) error {
 	return err
 }
 
+// flattened restates [ErrConstant] for a column that was not constant in the data.
+func flattened(err error, link Warping) error {
+	column := -1
+	if e, ok := errors.AsType[*DataError](err); ok {
+		column = e.Column
+	}
+	return dataError(-1, column, "after %s the values cannot be told apart; rescale them first, with scale or zscore", lastKind(link.Spec()))
+}
+
 // lastKind returns the kind of the last link that a spec holds.
 func lastKind(spec Spec) string {
 	if spec.Kind == chainKind {
@@ -131,7 +140,7 @@ func (c *chain) Initialize(ctx context.Context, x [][]float64, weights []float64
 
 // inTurn chains what learn makes of each part, given x as the earlier ones leave it.
 func inTurn(ctx context.Context, parts []Warping, x [][]float64, learn func(k int, x [][]float64) (Warping, error)) (Warping, error) {
-	learned := make([]Warping, len(parts))
+	learned, data := make([]Warping, len(parts)), x
 	for k, part := range parts {
 		err := errors.Join(ctx.Err(), checkWidth(part.Shape().In, len(x)))
 		if err == nil {
@@ -140,6 +149,9 @@ func inTurn(ctx context.Context, parts []Warping, x [][]float64, learn func(k in
 		if err == nil && k < len(parts)-1 {
 			z := newTable(learned[k].Shape().outWidth(len(x)), len(x[0]))
 			x, err = z, ForwardTo(z, nil, learned[k], x)
+		}
+		if errors.Is(err, ErrConstant) && k > 0 && checkSpread(data) == nil {
+			err = flattened(err, parts[k-1])
 		}
 		if err != nil {
 			return nil, blame(err, parts, k)

@@ -94,7 +94,7 @@ func TestRandomChainsOnHostileColumns(t *testing.T) {
 		if err == nil {
 			fitted++
 			err = c.check(t, w)
-		} else if _, ok := errors.AsType[*warp.DataError](err); ok && !strings.Contains(err.Error(), "NaN") {
+		} else if _, ok := errors.AsType[*warp.DataError](err); ok && c.canCause(err) {
 			t.Logf("seed %d, %s: %v", seed, c, err)
 			continue
 		}
@@ -146,6 +146,16 @@ func (c hostileCase) check(t *testing.T, w warp.Warping) error {
 		}
 	}
 	return nil
+}
+
+// canCause reports whether an error says nothing false, as far as that is easily told.
+func (c hostileCase) canCause(err error) bool {
+	if !errors.Is(err, warp.ErrConstant) {
+		return !strings.Contains(err.Error(), "NaN")
+	}
+	return slices.ContainsFunc(c.x, func(values []float64) bool {
+		return len(slices.Compact(slices.DeleteFunc(slices.Clone(values), math.IsNaN))) == 1
+	})
 }
 
 func (c hostileCase) isMeasured(i int) bool {

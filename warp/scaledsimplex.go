@@ -32,7 +32,7 @@ func startScaledSimplex(learned Values, shares [][]float64, weights []float64) e
 			if j == len(learned["total"]) {
 				return dataError(-1, -1, "scaledsimplex: no row leaves a remainder; state remainder=false")
 			}
-			return constantColumn(j)
+			return dataError(-1, j, "scaledsimplex: the part is zero throughout, or too small a share of the total; leave it out")
 		}
 		learned["mean"] = append(learned["mean"], mean)
 	}

@@ -159,6 +159,5 @@ func (f *fitFlags) fitWarping(ctx context.Context, w warp.Warping, s samples) (m
 	}
 	m = newModel(f.Vars, f.codes(), f.Warp, w)
 	m.Summary = summary{Weights: f.Weights, Trained: !f.NoTrain, Notices: s.notices}
-	m.Limits = s.countLimits(report.ZeroSpikes())
-	return m, m.summarize(s, report)
+	return m, m.summarize(ctx, s, report)
 }

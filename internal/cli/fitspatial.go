@@ -102,8 +102,7 @@ func (f *fitFlags) fitSpatial(ctx context.Context, chain warp.Warping, c gp.Cova
 	m := newModel(f.Vars, f.codes(), f.Warp, process.Warping())
 	m.Spatial = &spatial{f.Coords, f.covariateNames(), f.Covariance, f.Groups, labels, rankings, process.Spec(), process}
 	m.Summary = summary{Weights: f.Weights, Trained: !f.NoTrain}
-	m.Limits = s.countLimits(nil)
-	if err := m.summarize(s, warp.Report{}); err != nil {
+	if err := m.summarize(ctx, s, warp.Report{}); err != nil {
 		return nil, locate(s.batch, err)
 	}
 	report := process.Report()

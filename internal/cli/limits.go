@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/anamorph/anamorph/gp"
 	"github.com/anamorph/anamorph/table"
 	"github.com/anamorph/anamorph/warp"
 )
@@ -64,6 +65,17 @@ func (m *model) checkLimits() error {
 		return errors.New("its limits do not match its variables")
 	}
 	return nil
+}
+
+// zeroSpikes reports for each variable whether the fit took its zeros for limits.
+func (m *model) zeroSpikes(report warp.Report) (spikes []bool) {
+	if m.Spatial == nil || !m.warping.Shape().Elementwise {
+		return report.ZeroSpikes()
+	}
+	for _, c := range m.Spatial.process.Covariances() {
+		spikes = append(spikes, c.Spike != gp.Param{} && c.Spike.Value() == 0)
+	}
+	return spikes
 }
 
 // withZeros adds the marks of the zeros that the model takes for limits.
@@ -161,30 +173,4 @@ func spreadLimits(ctx context.Context, x [][]float64, censored [][]int8) {
 			copy(x[j], values[0])
 		}
 	}
-}
-
-// diagnose measures the samples before and after the warping. Each limit is spread over
-// its interval as the model expects, since a heap at one value would look far from Gaussian.
-func (m *model) diagnose(ctx context.Context, s samples) (data, latent warp.Diagnosis, err error) {
-	x, censored := s.x, m.withZeros(s.x, s.censored)
-	var z [][]float64
-	if censored == nil {
-		z, _, err = warp.Forward(m.warping, x)
-	} else {
-		x, z, err = warp.Impute(ctx, m.warping, x, censored)
-	}
-	if err != nil {
-		return data, latent, err
-	}
-	for j, column := range s.x {
-		for i, v := range column {
-			if math.IsNaN(v) {
-				x[j][i] = v
-			}
-		}
-	}
-	if data, err = warp.Diagnose(x, s.weights); err == nil {
-		latent, err = warp.Diagnose(z, s.weights)
-	}
-	return data, latent, err
 }

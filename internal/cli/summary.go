@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -37,21 +38,14 @@ func (s summary) check(shape warp.Shape) error {
 
 // summarize measures the model's warping on the samples, and records what the
 // user should know about them and about the training.
-func (m *model) summarize(data samples, report warp.Report) error {
-	x, weights := data.x, data.weights
-	z, _, err := warp.Forward(m.warping, x)
-	if err != nil {
-		return err
-	}
-	s := &m.Summary
-	if s.Data, err = warp.Diagnose(x, weights); err != nil {
-		return err
-	}
-	if s.Latent, err = warp.Diagnose(z, weights); err != nil {
+func (m *model) summarize(ctx context.Context, data samples, report warp.Report) (err error) {
+	x, s := data.x, &m.Summary
+	m.Limits = data.countLimits(m.zeroSpikes(report))
+	if s.Data, s.Latent, err = m.diagnose(ctx, data); err != nil {
 		return err
 	}
 	if m.Spatial == nil {
-		if s.Sketches, err = review.Sketch(m.warping, x, z, weights, nil); err != nil {
+		if s.Sketches, err = m.sketch(data); err != nil {
 			return err
 		}
 	}
@@ -59,8 +53,47 @@ func (m *model) summarize(data samples, report warp.Report) error {
 	for _, ranking := range report.Rankings {
 		s.Rankings = append(s.Rankings, slices.DeleteFunc(ranking, hasNoScore))
 	}
-	s.Notices = slices.Concat(s.Notices, m.gapNotices(x, data.leftOut), m.trainingNotices(report), m.correlationNotices())
+	s.Notices = slices.Concat(s.Notices, m.gapNotices(x, data.leftOut, report.FilledGaps), m.zeroNotices(), m.trainingNotices(report), m.correlationNotices())
 	return nil
+}
+
+// diagnose measures the samples before and after the warping. Each limit is spread over
+// its interval as the model expects, since a heap at one value would look far from Gaussian.
+func (m *model) diagnose(ctx context.Context, s samples) (data, latent warp.Diagnosis, err error) {
+	x, censored := s.x, m.withZeros(s.x, s.censored)
+	var z [][]float64
+	if censored == nil {
+		z, _, err = warp.Forward(m.warping, x)
+	} else {
+		x, z, err = warp.Impute(ctx, m.warping, x, censored)
+	}
+	if err != nil {
+		return data, latent, err
+	}
+	for j, column := range s.x {
+		for i, v := range column {
+			if math.IsNaN(v) {
+				x[j][i] = v
+			}
+		}
+	}
+	if data, err = warp.Diagnose(x, s.weights); err == nil {
+		latent, err = warp.Diagnose(z, s.weights)
+	}
+	return data, latent, err
+}
+
+// sketch describes the samples for the report, with their limits as they are.
+func (m *model) sketch(s samples) (*review.Sketches, error) {
+	x, censored := s.x, m.withZeros(s.x, s.censored)
+	if !m.warping.Shape().Elementwise { // a row of limits may be no valid composition
+		x = withoutLimits(x, censored)
+	}
+	z, _, err := warp.Forward(m.warping, x)
+	if err != nil {
+		return nil, err
+	}
+	return review.Sketch(m.warping, s.x, z, s.weights, censored)
 }
 
 // hasNoScore marks a candidate that failed on held-out values. JSON has no infinity.
@@ -69,9 +102,11 @@ func hasNoScore(c warp.Candidate) bool {
 	return !c.Chosen && (math.IsNaN(sum) || math.IsInf(sum, 0))
 }
 
-func (m *model) gapNotices(x [][]float64, leftOut int) (notices []string) {
+func (m *model) gapNotices(x [][]float64, leftOut int, filled bool) (notices []string) {
 	if !m.warping.Shape().Elementwise {
-		if gaps := countGaps(x...) - leftOut; gaps > 0 {
+		if gaps := countGaps(x...) - countEmpty(x); gaps > 0 && filled {
+			notices = append(notices, fmt.Sprintf("learned from the other values of %s with a gap", plural(gaps, "row")))
+		} else if gaps := countGaps(x...) - leftOut; gaps > 0 {
 			notices = append(notices, fmt.Sprintf("left out %s with a gap, as this chain needs every variable of a row", plural(gaps, "row")))
 		}
 		return notices
@@ -83,6 +118,15 @@ func (m *model) gapNotices(x [][]float64, leftOut int) (notices []string) {
 		}
 	}
 	return notices
+}
+
+func countEmpty(x [][]float64) (count int) {
+	for i := range x[0] {
+		if !hasValue(x, i) {
+			count++
+		}
+	}
+	return count
 }
 
 func (m *model) trainingNotices(report warp.Report) (notices []string) {
