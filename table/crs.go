@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// A CRS is the EPSG code of a coordinate reference system, or 0 for none.
+// A CRS is the EPSG code of a horizontal coordinate reference system, or 0 for none.
 type CRS int
 
 // WGS84 is longitude and latitude, as GPS gives them.
@@ -19,5 +19,27 @@ func (c *CRS) UnmarshalText(text []byte) error {
 		return fmt.Errorf("%q is not an EPSG code, such as EPSG:32633", text)
 	}
 	*c = CRS(code)
+	return c.check()
+}
+
+func (c CRS) check() error {
+	if !c.isGeographic() && !c.isAmong(projectedCodes) {
+		return fmt.Errorf("EPSG:%d is not known as a projected or a 2D geographic system; give the horizontal system's code, or assign it in your GIS", c)
+	}
 	return nil
+}
+
+func (c CRS) isGeographic() bool { return c.isAmong(geographicCodes) }
+
+// isAmong searches a list of codes and of ranges first-last.
+func (c CRS) isAmong(codes string) bool {
+	for span := range strings.FieldsSeq(codes) {
+		ends := strings.Split(span, "-")
+		first, _ := strconv.Atoi(ends[0])
+		last, _ := strconv.Atoi(ends[len(ends)-1])
+		if first <= int(c) && int(c) <= last {
+			return true
+		}
+	}
+	return false
 }

@@ -4,10 +4,9 @@ import (
 	"io"
 	"math"
 	"regexp"
-	"strconv"
 	"strings"
 
-	"github.com/anamorph/anamorph/internal/par"
+	"github.com/anamorph/anamorph/internal/decimal"
 )
 
 var csvFormat = format{
@@ -19,8 +18,8 @@ var csvFormat = format{
 // commas become points, and text that a spreadsheet would run as a formula gets
 // a leading apostrophe.
 type csvEncoder struct {
-	out     io.Writer
-	buffers [][]byte
+	out   io.Writer
+	spans spanWriter
 }
 
 func startCSV(out io.Writer, c *Contents) (encoder, error) {
@@ -35,37 +34,27 @@ func startCSV(out io.Writer, c *Contents) (encoder, error) {
 func (*csvEncoder) finish() error { return nil }
 
 func (w *csvEncoder) write(b *Batch, columns [][]float64) error {
-	// Wide tables take fewer rows at a time, so that the buffers stay small.
-	rows, span := len(columns[0]), max(1, min(taskRows, 8*taskRows/len(columns)))
-	const tasks = batchRows / taskRows
-	if w.buffers == nil {
-		w.buffers = make([][]byte, tasks)
+	width := len(columns)
+	if b != nil {
+		width += len(b.reader.names)
 	}
-	for first := 0; first < rows; first += tasks * span {
-		count := min(tasks*span, rows-first)
-		_ = par.Spans(count, span, func(task, lo, hi int) error {
-			w.buffers[task] = appendRows(w.buffers[task][:0], b, columns, first+lo, first+hi)
-			return nil
-		})
-		for _, buffer := range w.buffers[:par.Count(count, span)] {
-			if _, err := w.out.Write(buffer); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
+	return w.spans.write(w.out, len(columns[0]), width, func(dst []byte, lo, hi int) ([]byte, error) {
+		return appendRows(dst, b, columns, lo, hi), nil
+	})
 }
 
 func appendRows(dst []byte, b *Batch, columns [][]float64, lo, hi int) []byte {
-	var cells []string
+	var cells []cell
 	for i := lo; i < hi; i++ {
 		switch {
 		case b == nil:
 		case b.verbatim[i]:
 			dst = append(append(dst, b.records[i]...), ',')
 		default:
-			cells, _ = b.reader.sep.split(cells[:0], b.records[i]) // the reader has checked it
-			dst = b.reader.appendCells(dst, cells)
+			cells = b.cells(cells[:0], i)
+			for _, c := range cells {
+				dst = append(appendCell(dst, c), ',')
+			}
 		}
 		for _, column := range columns {
 			dst = append(appendNumber(dst, column[i]), ',')
@@ -78,20 +67,11 @@ func appendRows(dst []byte, b *Batch, columns [][]float64, lo, hi int) []byte {
 // endRow turns the comma after the last cell into a line break.
 func endRow(row []byte) []byte { return append(row[:max(0, len(row)-1)], '\n') }
 
-// appendCells appends a cell and a comma for each of the table's columns.
-func (r *Reader) appendCells(dst []byte, cells []string) []byte {
-	for j := range r.names {
-		if j < len(cells) {
-			text := unquote(cells[j])
-			quoted := len(text) < len(cells[j])
-			if r.decimalComma && strings.Contains(text, ",") && isNumber(strings.TrimSpace(text)) {
-				text, quoted = strings.Replace(text, ",", ".", 1), false
-			}
-			dst = appendText(dst, text, quoted)
-		}
-		dst = append(dst, ',')
+func appendCell(dst []byte, c cell) []byte {
+	if c.kind == kindNumber {
+		return appendNumber(dst, c.number)
 	}
-	return dst
+	return appendText(dst, c.text, c.quoted)
 }
 
 func appendText(dst []byte, text string, quoted bool) []byte {
@@ -126,11 +106,8 @@ func isFormula(text string) bool {
 
 // appendNumber appends the shortest text that reads back as v.
 func appendNumber(dst []byte, v float64) []byte {
-	switch size := math.Abs(v); {
-	case math.IsNaN(v):
+	if math.IsNaN(v) {
 		return dst
-	case size >= 1e-4 && size < 1e15:
-		return strconv.AppendFloat(dst, v, 'f', -1, 64)
 	}
-	return strconv.AppendFloat(dst, v, 'g', -1, 64)
+	return decimal.Append(dst, v)
 }

@@ -61,6 +61,8 @@ type format struct {
 	extensions []string
 	// raster marks a format that holds only grids, and needs no columns of coordinates.
 	raster bool
+	// seeks marks one that is not written from start to end.
+	seeks bool
 	// check refuses what the format cannot hold. It may be nil.
 	check func(*Contents) error
 	start func(*draft, *Contents) (encoder, error)
@@ -73,7 +75,7 @@ type encoder interface {
 	finish() error
 }
 
-var formats = []*format{&csvFormat}
+var formats = []*format{&csvFormat, &geoEASFormat, &xlsxFormat, &parquetFormat, &geoTIFFFormat, &vtkFormat}
 
 func formatOf(path string) (*format, error) {
 	var known []string
@@ -92,6 +94,7 @@ type Destination struct {
 	output   *Output
 	format   *format
 	contents Contents
+	inputs   []string
 	notices  []string
 }
 
@@ -101,7 +104,7 @@ func NewDestination(path string, contents Contents, inputs ...string) (d *Destin
 	if contents.Grid != nil {
 		contents.Rows = contents.Grid.Len()
 	}
-	d = &Destination{contents: contents}
+	d = &Destination{contents: contents, inputs: inputs}
 	if d.output, err = NewOutput(path, inputs...); err != nil {
 		return nil, err
 	}
@@ -109,6 +112,8 @@ func NewDestination(path string, contents Contents, inputs ...string) (d *Destin
 	case err != nil:
 	case d.format.raster && contents.Grid == nil:
 		err = errors.New("this format holds only grids; name a table, such as a .csv")
+	case d.format.seeks && d.output.isStream():
+		err = errors.New("this format cannot go to a pipe or a device; name a file")
 	case d.format.check != nil:
 		err = d.format.check(&contents)
 	}

@@ -17,13 +17,21 @@ import (
 // Drafts are files that get their names together, once all are whole and on
 // the disk. Until then each has a hidden name beside its destination. The zero
 // value is ready, and [Drafts.Discard] should be deferred.
-type Drafts struct{ files []*draft }
+type Drafts struct {
+	files   []*draft
+	scratch []*disk.Scratch
+	// stale lists the paths of the files that go when the others come.
+	stale []string
+}
 
 // A draft is an output that is being written.
 type draft struct {
 	*Output
 	set  *Drafts
 	file *os.File
+	// ctx and to are those of a table or a grid.
+	ctx context.Context
+	to  *Destination
 }
 
 // Add has fill write the content of one output.
@@ -33,6 +41,13 @@ func (d *Drafts) Add(o *Output, fill func(io.Writer) error) error {
 		return err
 	}
 	return fill(f)
+}
+
+// Drop has [Drafts.Commit] remove an earlier output that no draft replaces.
+func (d *Drafts) Drop(o *Output) {
+	if o.old != nil && !o.isStream() {
+		d.stale = append(d.stale, o.name)
+	}
 }
 
 func (d *Drafts) create(o *Output) (_ *draft, err error) {
@@ -80,6 +95,11 @@ func (d *Drafts) Commit(ctx context.Context) error {
 		}
 	}
 	d.files = nil
+	for _, path := range d.stale {
+		if err := disk.Remove(path); err != nil {
+			return err
+		}
+	}
 	return nil
 }
 
@@ -91,12 +111,20 @@ func (d *Drafts) Discard() {
 			_ = disk.Remove(f.file.Name())
 		}
 	}
-	d.files = nil
+	for _, s := range d.scratch {
+		s.Close()
+	}
+	*d = Drafts{}
 }
 
 func (f *draft) Write(p []byte) (int, error) {
 	n, err := f.file.Write(p)
 	return n, f.fault(err)
+}
+
+func (f *draft) writeAt(p []byte, offset int64) error {
+	_, err := f.file.WriteAt(p, offset)
+	return f.fault(err)
 }
 
 // fault names the destination in an error, in place of the hidden file.

@@ -13,7 +13,8 @@ import (
 
 // An Output is the destination of a result, of any format.
 type Output struct {
-	path string
+	// name is as it was given, and path is where its symbolic links lead.
+	name, path string
 	// old describes what is at the path already, or is nil.
 	old fs.FileInfo
 }
@@ -25,6 +26,7 @@ func NewOutput(path string, inputs ...string) (*Output, error) {
 		old, _ := os.Stdout.Stat()
 		return &Output{path: path}, checkNotInput("standard output", old, inputs)
 	}
+	name := path
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
 	}
@@ -35,7 +37,7 @@ func NewOutput(path string, inputs ...string) (*Output, error) {
 	if old != nil && old.IsDir() {
 		return nil, fmt.Errorf("cannot write %s: it is a folder; name a file", path)
 	}
-	return &Output{path, old}, checkNotInput(path, old, inputs)
+	return &Output{name, path, old}, checkNotInput(path, old, inputs)
 }
 
 func checkNotInput(name string, output fs.FileInfo, inputs []string) error {

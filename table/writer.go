@@ -36,13 +36,14 @@ func (w *Writer) Write(b *Batch, columns [][]float64) error {
 }
 
 // AddTable has fill write all the rows, once, to destinations of the same contents.
-func (d *Drafts) AddTable(_ context.Context, fill func(*Writer) error, destinations ...*Destination) error {
+func (d *Drafts) AddTable(ctx context.Context, fill func(*Writer) error, destinations ...*Destination) error {
 	w := new(Writer)
 	for _, to := range destinations {
 		f, err := d.create(to.output)
 		if err != nil {
 			return err
 		}
+		f.ctx, f.to = ctx, to
 		e, err := to.format.start(f, &to.contents)
 		if err != nil {
 			return err

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"strings"
 
 	"github.com/anamorph/anamorph/internal/grid"
 	"github.com/anamorph/anamorph/table"
@@ -40,6 +41,7 @@ func (c *mapCommand) draftRows(ctx context.Context, files *table.Drafts, m *mode
 // It returns the names of the files, and a sentence about the targets.
 func (c *mapCommand) draftMap(ctx context.Context, files *table.Drafts, m *model, g grid.Grid) (names, about string, err error) {
 	if c.At != "" {
+		c.dropRasters(files, "")
 		return "grid.csv", "The places are those of " + c.At + ".", c.draftRows(ctx, files, m)
 	}
 	if g == nil {
@@ -49,14 +51,39 @@ func (c *mapCommand) draftMap(ctx context.Context, files *table.Drafts, m *model
 	return names, fmt.Sprintf("The grid is %v, with %s.", g, plural(g.Len(), "node")), err
 }
 
+const planFile, volumeFile = "grid.tif", "grid.vti"
+
+// rasterName returns the name of the file that shows a grid in a GIS or in ParaView.
+func rasterName(g grid.Grid) string {
+	if g.IsPlan() {
+		return planFile
+	}
+	return volumeFile
+}
+
+// dropRasters keeps an earlier run's raster from staying beside this run's model.
+func (c *mapCommand) dropRasters(files *table.Drafts, written string) {
+	for _, name := range []string{planFile, volumeFile} {
+		if old, err := table.NewOutput(filepath.Join(c.Output, name), c.Data, c.At); err == nil && name != written {
+			files.Drop(old)
+		}
+	}
+}
+
 // draftGrids predicts on the grid, and returns the names of the files that hold it.
 func (c *mapCommand) draftGrids(ctx context.Context, files *table.Drafts, m *model, g grid.Grid) (string, error) {
-	out, err := table.NewDestination(filepath.Join(c.Output, "grid.csv"), c.onGrid(m, g, c.names(m)), c.Data)
-	if err != nil {
-		return "", err
+	names := []string{"grid.csv", rasterName(g)}
+	var outputs []*table.Destination
+	for _, name := range names {
+		out, err := table.NewDestination(filepath.Join(c.Output, name), c.onGrid(m, g, c.names(m)), c.Data)
+		if err != nil {
+			return "", err
+		}
+		outputs = append(outputs, out)
 	}
 	if err := c.checkCorners(ctx, m, g); err != nil {
 		return "", err
 	}
-	return "grid.csv", files.AddTable(ctx, func(w *table.Writer) error { return c.predictGrid(ctx, m, g, w) }, out)
+	c.dropRasters(files, rasterName(g))
+	return strings.Join(names, " and "), files.AddTable(ctx, func(w *table.Writer) error { return c.predictGrid(ctx, m, g, w) }, outputs...)
 }

@@ -3,10 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"fmt"
-	"os"
-	"path/filepath"
 	"unsafe"
 
 	"github.com/anamorph/anamorph/internal/disk"
@@ -15,29 +12,19 @@ import (
 // A spool takes a table column by column and gives it back row by row, through
 // a temporary file, so that memory does not grow with the columns.
 type spool struct {
-	file          *os.File
+	file          *disk.Scratch
 	columns, rows int
 }
 
-// newSpool puts the file beside an output file, whose disk must have room for
-// more than that anyway, or else in the system's temporary folder.
 func newSpool(output string, columns, rows int) (*spool, error) {
-	folder := filepath.Dir(output)
-	if old, err := disk.Stat(output); output == "-" || err == nil && !old.Mode().IsRegular() {
-		folder = os.TempDir()
-	}
-	file, err := disk.OpenFile(filepath.Join(folder, ".anamorph-"+rand.Text()), os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o600)
+	file, err := disk.NewScratch(output)
 	if err != nil {
 		return nil, fmt.Errorf("cannot store the realizations: %w", err)
 	}
-	_ = disk.Remove(file.Name()) // Where an open file can be removed, not even a crash leaves it behind.
 	return &spool{file, columns, rows}, nil
 }
 
-func (s *spool) close() {
-	_ = s.file.Close()
-	_ = disk.Remove(s.file.Name())
-}
+func (s *spool) close() { s.file.Close() }
 
 func (s *spool) offset(column, row int) int64 { return 8 * (int64(column)*int64(s.rows) + int64(row)) }
 

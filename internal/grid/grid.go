@@ -80,6 +80,9 @@ func (g Grid) Len() int {
 	return n
 }
 
+// IsPlan reports whether the grid has two axes, or three with a single level.
+func (g Grid) IsPlan() bool { return len(g) == 2 || len(g) == 3 && g[2].Count == 1 }
+
 // Nodes returns the coordinates of the nodes from first up to end, as columns.
 func (g Grid) Nodes(first, end int) [][]float64 {
 	coords, stride := make([][]float64, len(g)), 1
