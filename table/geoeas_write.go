@@ -55,8 +55,8 @@ func startGeoEAS(f *draft, c *Contents) (encoder, error) {
 func (e *geoEASEncoder) begin(natures []nature, _ int) error {
 	var names, coded []string
 	for j, n := range natures {
-		hasText := !n.within(numericCell | gapCell)
-		mixed := hasText && (n&realCell != 0 || n&integerCell != 0 && n&labelCell == 0)
+		hasText := !n.within(numericNature | gapNature)
+		mixed := hasText && (n&realNature != 0 || n&integerNature != 0 && n&labelNature == 0)
 		if mixed || !hasText {
 			e.sources, names = append(e.sources, geoEASColumn{at: j}), append(names, e.names[j])
 		}
@@ -80,7 +80,7 @@ func (e *geoEASEncoder) begin(natures []nature, _ int) error {
 // geoEASName returns a name that fills one line, and cannot be taken for a row.
 func geoEASName(name string) string {
 	name = strings.TrimSpace(strings.NewReplacer("\r\n", " ", "\r", " ", "\n", " ", `"`, "'").Replace(name))
-	if words := strings.Fields(name); len(words) == 0 || isNumber(words[0]) || textNature(words[0]) == gapCell {
+	if words := strings.Fields(name); len(words) == 0 || isNumber(words[0]) || textNature(words[0]) == gapNature {
 		return "_" + name
 	}
 	return name
@@ -127,7 +127,7 @@ func (e *geoEASEncoder) writeBlock(b *block) error {
 
 // code returns a text's number, and adds it to the key if it is new.
 func (e *geoEASEncoder) code(c *geoEASColumn, from cell) int {
-	if n := natureOf(from); n == emptyCell || c.mixed && n.within(numericCell|gapCell) {
+	if n := natureOf(from); n == emptyNature || c.mixed && n.within(numericNature|gapNature) {
 		return 0
 	}
 	text := from.String()
@@ -151,7 +151,7 @@ func (c *geoEASColumn) appendCell(dst []byte, b *block, row int) []byte {
 		return strconv.AppendInt(dst, int64(c.coded[row]), 10)
 	case c.codes == nil && from.kind == kindNumber:
 		return appendGeoEASNumber(dst, from.number)
-	case c.codes == nil && natureOf(from)&numericCell != 0:
+	case c.codes == nil && natureOf(from)&numericNature != 0:
 		return append(dst, strings.ReplaceAll(strings.TrimSpace(from.text), "−", "-")...)
 	}
 	return append(dst, geoEASGap...)

@@ -12,29 +12,29 @@ import (
 type nature uint16
 
 const (
-	// integerCell has up to 15 digits, which a float64 and a spreadsheet both keep.
-	integerCell nature = 1 << iota
-	// longCell is an integer with up to 18 digits.
-	longCell
-	realCell
-	// numeralCell reads as a number, but would not be written as that number is: 007, +80.
-	numeralCell
-	// gapCell is a well-known word for a gap, such as NA.
-	gapCell
-	// remarkCell is text that may stand among numbers: <0.01, ND.
-	remarkCell
-	// labelCell is other text with digits, such as DH12.
-	labelCell
-	boolCell
-	dateCell
-	// timeCell and utcTimeCell are timestamps in whole microseconds.
-	timeCell
-	utcTimeCell
+	// integerNature has up to 15 digits, which a float64 and a spreadsheet both keep.
+	integerNature nature = 1 << iota
+	// longNature is an integer with up to 18 digits.
+	longNature
+	realNature
+	// numeralNature reads as a number, but would not be written as that number is: 007, +80.
+	numeralNature
+	// gapNature is a well-known word for a gap, such as NA.
+	gapNature
+	// remarkNature is text that may stand among numbers: <0.01, ND.
+	remarkNature
+	// labelNature is other text with digits, such as DH12.
+	labelNature
+	boolNature
+	dateNature
+	// timeNature and utcTimeNature are timestamps in whole microseconds.
+	timeNature
+	utcTimeNature
 
-	emptyCell  nature = 0
-	numberCell        = integerCell | realCell
-	// numericCell is whatever reads as a number.
-	numericCell = numberCell | longCell | numeralCell
+	emptyNature  nature = 0
+	numberNature        = integerNature | realNature
+	// numericNature is whatever reads as a number.
+	numericNature = numberNature | longNature | numeralNature
 )
 
 // within reports whether n has none but the allowed natures.
@@ -43,25 +43,25 @@ func (n nature) within(allowed nature) bool { return n&^allowed == 0 }
 func natureOf(c cell) nature {
 	switch c.kind {
 	case kindNumber:
-		return numberNature(c.number)
+		return floatNature(c.number)
 	case kindBool:
-		return boolCell
+		return boolNature
 	case kindDate, kindTimestamp:
 		_, n := timeIn(c)
 		return n
 	}
 	n := textNature(strings.TrimSpace(c.text))
-	if c.kind == kindText && n&numericCell != 0 || c.kind == kindDecimal && countSignificant(c.text) > 15 {
-		return numeralCell
+	if c.kind == kindText && n&numericNature != 0 || c.kind == kindDecimal && countSignificant(c.text) > 15 {
+		return numeralNature
 	}
 	return n
 }
 
-func numberNature(v float64) nature {
+func floatNature(v float64) nature {
 	if math.IsNaN(v) {
-		return emptyCell
+		return emptyNature
 	}
-	return realCell
+	return realNature
 }
 
 func countSignificant(decimal string) int {
@@ -70,24 +70,24 @@ func countSignificant(decimal string) int {
 
 // timeIn returns the time of a date or a timestamp, and its nature.
 func timeIn(c cell) (time.Time, nature) {
-	layout, n := "2006-01-02T15:04:05", timeCell
+	layout, n := "2006-01-02T15:04:05", timeNature
 	if c.kind == kindDate {
-		layout, n = time.DateOnly, dateCell
+		layout, n = time.DateOnly, dateNature
 	} else if strings.HasSuffix(c.text, "Z") {
-		layout, n = time.RFC3339, utcTimeCell
+		layout, n = time.RFC3339, utcTimeNature
 	}
 	t, err := time.Parse(layout, c.text)
 	if err != nil || t.Nanosecond()%1000 != 0 {
-		return t, labelCell
+		return t, labelNature
 	}
 	return t, n
 }
 
 func textNature(text string) nature {
 	if text == "" {
-		return emptyCell
+		return emptyNature
 	}
-	if n := plainNature(text); n != emptyCell {
+	if n := plainNature(text); n != emptyNature {
 		return n
 	}
 	if strings.IndexByte("0123456789+-.−", text[0]) >= 0 {
@@ -97,13 +97,13 @@ func textNature(text string) nature {
 	}
 	for _, word := range missingWords {
 		if len(word) == len(text) && strings.EqualFold(word, text) {
-			return gapCell
+			return gapNature
 		}
 	}
 	if !strings.ContainsFunc(text, unicode.IsDigit) || isLimit(text) {
-		return remarkCell
+		return remarkNature
 	}
-	return labelCell
+	return labelNature
 }
 
 func isLimit(text string) bool {
@@ -118,15 +118,15 @@ func plainNature(text string) nature {
 	decimals, hasPoint := strings.CutPrefix(digits[whole:], ".")
 	switch {
 	case whole == 0 || countDigits(decimals) < len(decimals) || len(text) > 40:
-		return emptyCell
+		return emptyNature
 	case whole > 1 && digits[0] == '0' || whole > 18:
-		return numeralCell
+		return numeralNature
 	case hasPoint:
-		return realCell
+		return realNature
 	case whole > 15:
-		return longCell
+		return longNature
 	}
-	return integerCell
+	return integerNature
 }
 
 // oddNumberNature is for a number with an exponent, a plus or no digit before its point.
@@ -136,9 +136,9 @@ func oddNumberNature(text string, v float64) nature {
 	mantissa := digits[:strings.IndexAny(digits+"e", "eEdD")]
 	underflows := v == 0 && strings.ContainsAny(mantissa, "123456789")
 	if whole > 1 && digits[0] == '0' || whole == len(digits) && (text[0] == '+' || whole > 15) || underflows {
-		return numeralCell
+		return numeralNature
 	}
-	return realCell
+	return realNature
 }
 
 func countDigits(text string) (n int) {

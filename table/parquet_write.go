@@ -69,16 +69,16 @@ func (e *parquetEncoder) begin(natures []nature, _ int) error {
 // parquetType returns the type that loses none of a column's cells.
 func parquetType(column nature) (parquet.Node, func(cell) parquet.Value) {
 	switch {
-	case column&(integerCell|longCell) != 0 && column.within(integerCell|longCell|gapCell):
+	case column&(integerNature|longNature) != 0 && column.within(integerNature|longNature|gapNature):
 		return parquet.Int(64), parquetInteger
-	case column&realCell != 0 && column.within(numberCell|gapCell) || column == emptyCell:
+	case column&realNature != 0 && column.within(numberNature|gapNature) || column == emptyNature:
 		return parquet.Leaf(parquet.DoubleType), parquetDouble
-	case column == boolCell:
+	case column == boolNature:
 		return parquet.Leaf(parquet.BooleanType), parquetBool
-	case column == dateCell:
+	case column == dateNature:
 		return parquet.Date(), parquetDate
-	case column == utcTimeCell, column.within(dateCell | timeCell):
-		return parquet.TimestampAdjusted(parquet.Microsecond, column == utcTimeCell), parquetTimestamp
+	case column == utcTimeNature, column.within(dateNature | timeNature):
+		return parquet.TimestampAdjusted(parquet.Microsecond, column == utcTimeNature), parquetTimestamp
 	}
 	return parquet.Compressed(parquet.String(), &parquet.Snappy), parquetString
 }
@@ -105,14 +105,14 @@ func parquetBool(c cell) (null parquet.Value) {
 }
 
 func parquetDate(c cell) (null parquet.Value) {
-	if t, n := timeIn(c); n == dateCell {
+	if t, n := timeIn(c); n == dateNature {
 		return parquet.Int32Value(int32(t.Unix() / 86400))
 	}
 	return null
 }
 
 func parquetTimestamp(c cell) (null parquet.Value) {
-	if t, n := timeIn(c); n != labelCell {
+	if t, n := timeIn(c); n != labelNature {
 		return parquet.Int64Value(t.UnixMicro())
 	}
 	return null

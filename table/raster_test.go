@@ -58,7 +58,7 @@ func TestGDALReadsGeoTIFF(t *testing.T) {
 		GeoTransform []float64
 		Bands        []band
 		Stac         struct {
-			EPSG table.CRS `json:"proj:epsg"`
+			EPSG int `json:"proj:epsg"`
 		}
 	}
 	for name, c := range map[string]struct {
@@ -78,13 +78,14 @@ func TestGDALReadsGeoTIFF(t *testing.T) {
 			for _, name := range bandNames {
 				want.Bands = append(want.Bands, band{"Float64", name, "NaN"})
 			}
-			if err := want.Stac.EPSG.UnmarshalText([]byte(c.crs)); (err == nil) != (c.crs != "") {
+			var crs table.CRS
+			if err := crs.UnmarshalText([]byte(c.crs)); (err == nil) != (c.crs != "") {
 				t.Fatal(err)
 			}
-			if c.big {
+			if want.Stac.EPSG = int(crs); c.big {
 				table.ForceBigTIFF(t)
 			}
-			path := writeGrid(t, "grid.tif", c.grid, want.Stac.EPSG)
+			path := writeGrid(t, "grid.tif", c.grid, crs)
 			check(t, readFile(t, path)[2] == 43, c.big)
 			check(t, decode[info](t, shared.RunReader(t, "gdalinfo", "-json", path)), want)
 

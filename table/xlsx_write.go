@@ -161,21 +161,21 @@ func (e *xlsxEncoder) openCell(dst []byte, column int, row []byte) []byte {
 
 // appendSheetCell closes a cell. Untyped digits are a number unless their column holds labels.
 func appendSheetCell(dst []byte, c cell, column nature) []byte {
-	measures := column.within(numberCell|gapCell|remarkCell) || column&realCell != 0 && column&numeralCell == 0
+	measures := column.within(numberNature|gapNature|remarkNature) || column&realNature != 0 && column&numeralNature == 0
 	switch n := natureOf(c); {
-	case n&numberCell != 0 && (measures || c.kind != kindUntyped):
+	case n&numberNature != 0 && (measures || c.kind != kindUntyped):
 		v, _ := numberIn(c)
 		return appendSheetNumber(dst, v)
-	case n == boolCell && c.text == "true":
+	case n == boolNature && c.text == "true":
 		return append(dst, `" t="b"><v>1</v></c>`...)
-	case n == boolCell:
+	case n == boolNature:
 		return append(dst, `" t="b"><v>0</v></c>`...)
-	case n == dateCell || n == timeCell:
+	case n == dateNature || n == timeNature:
 		// Days count from 30 December 1899, but only after 1900's false leap day, and to the millisecond.
 		const unixDay = 25569
 		if t, _ := timeIn(c); t.Year() > 1900 && t.Nanosecond()%1e6 == 0 {
 			style := `" s="2`
-			if n == timeCell {
+			if n == timeNature {
 				style = `" s="3`
 			}
 			return appendSheetNumber(append(dst, style...), unixDay+float64(t.UnixMilli())/864e5)

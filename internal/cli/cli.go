@@ -19,6 +19,7 @@ const (
 	exitBadInput    = 1
 	exitBadUsage    = 2
 	exitInterrupted = 130
+	exitClosedPipe  = 141
 )
 
 type commands struct {
@@ -53,7 +54,8 @@ func Main() int { return Run("anamorph", description, new(commands)) }
 func Run(name, description string, grammar any) int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once
+	context.AfterFunc(ctx, stop)   // a second Ctrl-C ends the process at once
+	signal.Ignore(syscall.SIGPIPE) // a closed pipe is then an error, after which drafts are removed
 
 	parser := newParser(name, grammar, kong.Description(description), kong.BindTo(ctx, (*context.Context)(nil)))
 	command, err := parser.Parse(os.Args[1:])
@@ -100,6 +102,8 @@ func exitCode(ctx context.Context, name string, err error) int {
 	case ctx.Err() != nil:
 		fmt.Fprintln(os.Stderr, "anamorph: interrupted")
 		return exitInterrupted
+	case errors.Is(err, syscall.EPIPE): // The reader, such as head, has had enough.
+		return exitClosedPipe
 	}
 	fmt.Fprintln(os.Stderr, "anamorph:", err)
 	if IsUsage(err) {
