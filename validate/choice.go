@@ -26,12 +26,22 @@ type entry struct {
 	// score is the held-out CRPS, and losses holds each block's part of it.
 	score  float64
 	losses []float64
+	// squaredError is that of the held-out means.
+	squaredError float64
 	// outcomes holds those of the first variable at each scored sample.
 	outcomes []outcome
 }
 
 func best(entries []*entry) *entry {
 	return slices.MinFunc(entries, func(a, b *entry) int { return cmp.Compare(a.score, b.score) })
+}
+
+// tame drops the entries whose means are off by ten times as much as another's. A
+// warping's tail can all but overflow, and the standard error of such a score is so
+// large that no lead over it would count.
+func tame(entries []*entry) []*entry {
+	least := slices.MinFunc(entries, func(a, b *entry) int { return cmp.Compare(a.squaredError, b.squaredError) }).squaredError
+	return slices.DeleteFunc(slices.Clone(entries), func(e *entry) bool { return e.squaredError > 100*least })
 }
 
 // stdError returns that of the difference between two scores. Blocks, not

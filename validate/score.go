@@ -31,7 +31,10 @@ type Scores struct {
 type outcome struct {
 	value, meanError, medianError, crps float64
 	in50, in90                          float64 // chances, which are 0 or 1 for an exact value
-	ranks                               [2]float64
+	// rawError is that of the mean, whatever window the rest is scored in.
+	rawError float64
+	atZero   float64 // the predicted chance of 0 or less, for a censored variable
+	ranks    [2]float64
 }
 
 func (o outcome) isGap() bool { return math.IsNaN(o.crps) }
@@ -69,7 +72,7 @@ func judge(dst []outcome, p gp.Prediction, truth []float64) {
 	q := p.Quantiles
 	for i, y := range truth {
 		dst[i] = outcome{
-			value: y, meanError: p.Mean[i] - y, medianError: q[p50][i] - y, ranks: ranks(p, i, y),
+			value: y, meanError: p.Mean[i] - y, rawError: p.Mean[i] - y, medianError: q[p50][i] - y, ranks: ranks(p, i, y),
 			in50: inside(y, q[p25][i], q[p75][i]), in90: inside(y, q[p5][i], q[p95][i]),
 		}
 	}

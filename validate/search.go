@@ -70,7 +70,7 @@ func (s *search) run(ctx context.Context, steps *counter) (gp.Options, Ranking, 
 		return o, ranking, err
 	}
 	steps.add(1)
-	chosen := s.choose(first)
+	chosen := s.choose(s.plausible(tame(first)))
 	if kriging != nil && kriging.score < chosen.score {
 		chosen = kriging
 	}
@@ -119,7 +119,7 @@ func (s *search) tryChains(ctx context.Context, c gp.Covariance) (rivals []*entr
 }
 
 func (s *search) choose(rivals []*entry) *entry {
-	return simplestGood(earning(rivals, s.fitted.Len()))
+	return simplestGood(earning(tame(rivals), s.fitted.Len()))
 }
 
 // chooseCovariance tries the other shapes, and then anisotropy for the most
@@ -131,7 +131,7 @@ func (s *search) chooseCovariance(ctx context.Context, plain *entry, steps *coun
 	}
 	rivals := append([]*entry{plain}, s.try(ctx, others)...)
 	if steps.add(1); len(s.samples.Coords) > 1 {
-		for _, e := range slices.Compact([]*entry{s.choose(rivals), best(earning(rivals, s.fitted.Len()))}) {
+		for _, e := range slices.Compact([]*entry{s.choose(rivals), best(earning(tame(rivals), s.fitted.Len()))}) {
 			turned = append(turned, e.turned())
 		}
 	}
@@ -166,7 +166,7 @@ func (s *search) chooseLocal(ctx context.Context, plain *entry) *entry {
 			rivals, s.tried = append(rivals, e), append(s.tried, e)
 		}
 	}
-	return best(rivals)
+	return best(tame(rivals))
 }
 
 func (s *search) prepare(ctx context.Context) (Folds, error) {
@@ -241,6 +241,7 @@ func (s *search) score(ctx context.Context, e *entry, m *gp.Model) bool {
 		for k, o := range column {
 			if !math.IsNaN(o.value) { // Some limits cannot be scored.
 				e.losses[s.blocks.of[k]] += scale * s.weights[k] * o.crps
+				e.squaredError += s.weights[k] * (scale * o.rawError) * (scale * o.rawError)
 			}
 		}
 	}

@@ -46,11 +46,12 @@ func (w window) judge(dst []outcome, p gp.Prediction, truth []float64, side func
 		return
 	}
 	clamped, spans := make([]float64, len(truth)), make([][2]float64, len(truth))
+	atZero, means := make([]float64, len(truth)), slices.Clone(p.Mean)
 	for i, y := range truth {
 		if clamped[i] = min(max(y, w.lo), w.hi); side(i) < 0 && y > w.lo || side(i) > 0 && y < w.hi || w.lo >= w.hi {
 			clamped[i] = math.NaN()
 		}
-		spans[i] = ranks(p, i, clamped[i])
+		spans[i], atZero[i] = ranks(p, i, clamped[i]), distuv.UnitNormal.CDF(ranks(p, i, 0)[1])
 		for k, weight := range levelWeights {
 			q := p.Quantiles[k][i]
 			p.Mean[i] += weight / 2 * (min(max(q, w.lo), w.hi) - q)
@@ -62,6 +63,7 @@ func (w window) judge(dst []outcome, p gp.Prediction, truth []float64, side func
 	}
 	judge(dst, p, clamped)
 	for i, y := range clamped {
+		dst[i].atZero, dst[i].rawError = atZero[i], means[i]-y
 		if y == w.lo {
 			dst[i].spread(-certain, spans[i][1])
 		} else if y == w.hi {

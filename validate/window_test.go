@@ -48,3 +48,22 @@ func TestCensoredSamplesCrossValidateHonestly(t *testing.T) {
 	within(t, "50% coverage", r.Model.Cover50, 0.5, 0.06)
 	within(t, "90% coverage", r.Model.Cover90, 0.9, 0.04)
 }
+
+func TestAWildMeanCannotHideBehindItsStandardError(t *testing.T) {
+	sound := &entry{parameters: 9, score: 1, losses: []float64{0.5, 0.5, 0}, squaredError: 2}
+	wild := &entry{parameters: 7, score: 1e15, losses: []float64{0, 0, 1e15}, squaredError: math.Inf(1)}
+	if s := (search{fitted: lognormal(1, 300)}); s.choose([]*entry{wild, sound}) != sound {
+		t.Error("the wild entry was chosen")
+	}
+}
+
+func TestAChainThatPilesLimitsAtZeroMustClearlyLead(t *testing.T) {
+	s := search{samples: gp.Samples{Values: [][]float64{{1, 2}}, Censored: [][]int8{{-1, 0}}}}
+	sound := &entry{score: 1, losses: []float64{0.4, 0.6}, outcomes: []outcome{{value: 1}, {value: 2}}}
+	for lead, want := range map[[2]float64]int{{0.45, 0.5}: 1, {0.3, 0.5}: 2} {
+		piled := &entry{score: lead[0] + lead[1], losses: lead[:], outcomes: []outcome{{value: 1, atZero: 0.5}, {value: 2}}}
+		if got := s.plausible([]*entry{sound, piled}); len(got) != want || got[0] != sound {
+			t.Errorf("with losses %v, %d entries are left, want %d", lead, len(got), want)
+		}
+	}
+}
