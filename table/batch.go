@@ -67,6 +67,9 @@ func (t *tally) add(later *tally) {
 // Rows returns the number of rows.
 func (b *Batch) Rows() int { return len(b.lines) }
 
+// Line returns the line of the file that a row starts on, counting from 1.
+func (b *Batch) Line(row int) int { return b.lines[row] }
+
 // Slice returns the rows from first up to end.
 func (b *Batch) Slice(first, end int) *Batch {
 	part := &Batch{

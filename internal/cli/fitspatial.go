@@ -100,8 +100,9 @@ func (f *fitFlags) fitSpatial(ctx context.Context, chain warp.Warping, c gp.Cova
 		return nil, locatePlace(s.batch, len(f.Vars)+len(f.Coords), adviseFlat(err))
 	}
 	m := newModel(f.Vars, f.codes(), f.Warp, process.Warping())
-	m.Spatial = &spatial{f.Coords, f.covariateNames(), f.Covariance, f.Groups, labels, rankings, process.Spec(), process}
+	m.Spatial = &spatial{f.Coords, f.covariateNames(), f.Covariance, f.Groups, labels, rankings, newGrossErrors(process, f.Vars, s.batch), process.Spec(), process}
 	m.Summary = summary{Weights: f.Weights, Trained: !f.NoTrain}
+	s.x = m.Spatial.Outliers.without(f.Vars, s.x)
 	if err := m.summarize(ctx, s, warp.Report{}); err != nil {
 		return nil, locate(s.batch, err)
 	}

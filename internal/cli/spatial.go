@@ -22,6 +22,7 @@ type spatial struct {
 	// --groups. The columns' own text is not kept.
 	Labels   map[string][]int   `json:"labels,omitempty"`
 	Rankings []validate.Ranking `json:"rankings,omitempty"`
+	Outliers *grossErrors       `json:"outliers,omitempty"`
 	Process  gp.Spec            `json:"process"`
 
 	process *gp.Model
@@ -36,7 +37,7 @@ func (s *spatial) load(variables int) (err error) {
 		slices.ContainsFunc(s.Rankings, func(r validate.Ranking) bool { return r.Variable >= variables }) {
 		return errors.New("its names do not match its samples")
 	}
-	return nil
+	return s.Outliers.check(len(s.Process.Coords[0]))
 }
 
 func loadSpatialModel(path string) (*model, error) {
@@ -102,4 +103,5 @@ func (m *model) printCandidates(p *page) {
 	if anyBiased {
 		p.line("! was passed over: many values are tied at the least one, and its means are biased.")
 	}
+	m.printGrossErrors(p)
 }
