@@ -66,21 +66,21 @@ type legend struct {
 
 func (l legend) shade(v float64) uint8 { return shadeAt(l.share(v)) }
 
-// place stretches an image over a box.
-func (c *chart) place(img image.Image, b box) {
+// place stretches an image over the area.
+func (c *chart) place(img image.Image) {
 	var file bytes.Buffer
 	_ = png.Encode(&file, img) // It fails only on an empty image, or a failing writer.
-	c.Images = append(c.Images, picture{b, template.URL("data:image/png;base64," + base64.StdEncoding.EncodeToString(file.Bytes()))})
+	c.Images = append(c.Images, picture{c.area, template.URL("data:image/png;base64," + base64.StdEncoding.EncodeToString(file.Bytes()))})
 }
 
 // fill colours the area with values on equal cells, from the bottom left.
-func (c *chart) fill(l legend, values []float64, columns int, b box) {
+func (c *chart) fill(l legend, values []float64, columns int) {
 	rows := len(values) / columns
 	img := l.ramp.newImage(columns, rows)
 	for i, v := range values {
 		img.SetColorIndex(i%columns, rows-1-i/columns, l.shade(v))
 	}
-	c.place(img, b)
+	c.place(img)
 }
 
 // addLegend puts a colour bar under the chart.

@@ -16,7 +16,7 @@ func (f Frame) shape() float64 {
 
 // fitting returns the width that suits a frame: a long, low one takes the page's.
 func (f Frame) fitting(width float64) float64 {
-	if f.Aspect == 0 || !f.Upright && f.shape() < 0.3 {
+	if !f.Upright && f.shape() < 0.3 {
 		return whole
 	}
 	return width
@@ -25,7 +25,7 @@ func (f Frame) fitting(width float64) float64 {
 // newMap returns a chart with one scale for both axes, or a stated exaggeration.
 func newMap(title string, width float64, f Frame) *chart {
 	c, shape := blankChart(title, width, f.X.scale(), f.Y.scale()), f.shape()
-	if times := round.Step(0.4 / shape); f.Upright && times > 1 {
+	if times := round.Step(190 / width / shape); f.Upright && times > 1 {
 		shape, c.Caption = shape*times, fmt.Sprintf("Heights are exaggerated %s times.", toPlace(times, 1))
 	}
 	a := &c.area
@@ -42,13 +42,13 @@ func (s *Survey) legend(name string) legend {
 
 func (p painter) survey(v Variable) (charts []*chart) {
 	colours := v.Survey.legend(v.Name)
-	for _, view := range v.Survey.Views {
+	for k, view := range v.Survey.Views {
 		if view.Aspect == 0 {
 			c := newChart(view.Title, half, view.Frame.X.scale(), spanning(v.Name, view.Points.Y).padded())
 			p.scatter(c, view.Points)
 			return []*chart{c}
 		}
-		c := newMap(view.Title, view.fitting(half), view.Frame)
+		c := newMap(view.Title, view.fitting([]float64{half, whole}[min(k, 1)]), view.Frame)
 		if view.Values == nil {
 			c.locate(view.Points)
 		} else {
@@ -98,18 +98,23 @@ func (p painter) maps(v Variable) (charts []*chart) {
 	slices.Sort(spreads)
 	n := len(spreads)
 	means := v.Survey.legend(v.Name)
-	errors := legend{spanning("Standard deviation of "+v.Name, spreads[n/200:n-n/200]).centredOn(spreads[n/2], 0.25), embers}
+	spread := legend{spanning("Standard deviation of "+v.Name, spreads[n/50:n-n/200]).centredOn(spreads[n/2], 0.25), embers}
 	for _, s := range v.Maps {
-		mean, sd := newMap("Predicted mean"+s.Title, s.fitting(half), s.Frame), newMap("Uncertainty"+s.Title, s.fitting(half), s.Frame)
-		mean.fill(means, s.Mean, s.Columns, mean.area)
-		mean.addLegend(means)
-		if sd.fill(errors, s.SD, s.Columns, sd.area); len(s.Points.X) <= 2*p.mostMarks {
+		mean, sd := newSliceMap("Predicted mean", s, means, s.Mean), newSliceMap("Uncertainty", s, spread, s.SD)
+		if len(s.Points.X) <= 2*p.mostMarks {
 			sd.locate(s.Points)
 		}
-		sd.addLegend(errors)
 		charts = append(charts, mean, sd)
 	}
 	return charts
+}
+
+func newSliceMap(title string, s Slice, l legend, values []float64) *chart {
+	c, grid := newMap(title+s.Title, s.fitting(half), s.Frame), cells{values, s.Columns, len(values) / s.Columns}
+	c.fill(l, grid.grown(), s.Columns)
+	c.Marks = slices.Insert(c.Marks, 0, mark{Class: "veil", Path: grid.veil(c.area)})
+	c.addLegend(l)
+	return c
 }
 
 // profile draws the predictions along a line.

@@ -54,7 +54,7 @@ func (c *chart) density(points Points) {
 			counts[k] = math.NaN()
 		}
 	}
-	c.fill(legend{scale{lo: -0.7, hi: max(spanning("", counts).hi, 1)}, blues}, counts, columns, c.area)
+	c.fill(legend{scale{lo: -0.7, hi: max(spanning("", counts).hi, 1)}, blues}, counts, columns)
 	c.explain("bar", "darker where there are more")
 }
 
@@ -151,7 +151,7 @@ func (c *chart) splat(points Points, l legend) {
 			img.Pix[k] = limitShade
 		}
 	}
-	c.place(img, c.area)
+	c.place(img)
 	if slices.ContainsFunc(points.Censored, func(side int8) bool { return side != 0 }) {
 		c.explain("grey", "beyond a limit")
 	}

@@ -80,7 +80,7 @@ func (s scale) ticks(apart float64) (ticks []tick) {
 	if s.bend != 0 {
 		return s.bentTicks(apart)
 	}
-	step := round.Step((s.hi - s.lo) * min(apart, 0.3))
+	step := round.Step((s.hi - s.lo) * min(apart, 0.4))
 	first := math.Ceil(s.lo/step - 1e-9)
 	for k := range 20 {
 		if v := (first + float64(k)) * step; v <= s.hi+1e-9*step {
@@ -104,7 +104,14 @@ func (s scale) bentTicks(apart float64) (ticks []tick) {
 
 // ticksAcross returns ticks whose labels fit side by side in a width.
 func (s scale) ticksAcross(width float64) []tick {
-	return s.ticks(max(55, 1.6*(labelWidth(s.ticks(0.2))+10)) / width)
+	ticks := s.ticks(55 / width)
+	for apart := 70 / width; apart < 0.5; apart *= 1.3 {
+		if len(ticks) < 3 || (ticks[1].share-ticks[0].share)*width > labelWidth(ticks)+14 {
+			break
+		}
+		ticks = s.ticks(apart)
+	}
+	return ticks
 }
 
 func labelWidth(ticks []tick) (widest float64) {

@@ -4,12 +4,14 @@ import (
 	"context"
 	"math"
 	"slices"
+	"sort"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/anamorph/anamorph/decluster"
 	"github.com/anamorph/anamorph/internal/near"
 	"github.com/anamorph/anamorph/internal/par"
+	"github.com/anamorph/anamorph/internal/weighted"
 )
 
 // A Footprint is the ground that some samples speak for.
@@ -62,4 +64,13 @@ func (f *Footprint) Contains(places [][]float64) []bool {
 
 func encloses(hull []face, p near.Point) bool {
 	return !slices.ContainsFunc(hull, func(side face) bool { return side.height(p) > side.limit })
+}
+
+// untested returns the share of the samples' hull that is over 1.5 times as far
+// from a sample as 95% of the held-out ones are.
+func (p *plan) untested() float64 {
+	toMap := p.survey.mapDistances()
+	distances, weights := p.heldOutDistances()
+	tested := sort.SearchFloat64s(toMap, 1.5*weighted.Quantiles(distances, weights, 0.95)[0])
+	return float64(len(toMap)-tested) / float64(max(len(toMap), 1))
 }

@@ -163,3 +163,18 @@ func TestFootprint(t *testing.T) {
 		t.Errorf("among the samples, in the hole, beside them, outside, and between the arms: got %v", got)
 	}
 }
+
+// Two dense strips have seven tenths of the area between them.
+func TestVerdictNamesAnUntestedGap(t *testing.T) {
+	rng := random(6)
+	coords := scatter(rng, 600)
+	for i, x := range coords[0] {
+		coords[0][i] = 0.15*x + 85*float64(i%2)
+	}
+	m := fit(t, field(rng, coords, 30, 30, signed), "identity", "exponential")
+	r := must(CrossValidate(t.Context(), m, CrossOptions{Groups: sequence(600)}))
+	within(t, "untested share", r.Untested, 0.62, 0.05)
+	if v := r.Verdict(0); v.Checks[3].Grade != Caution {
+		t.Errorf("got %+v", v)
+	}
+}

@@ -79,7 +79,14 @@ func (m *model) report(ctx context.Context, s scores) (r *report.Report, err err
 
 func (m *model) method(s scores) []string {
 	if m.Spatial == nil {
-		return []string{m.origin()}
+		text := "The warping was trained by maximum likelihood, without coordinates."
+		if !m.Summary.Trained {
+			text = "The warping was started from the data, and not trained."
+		}
+		if m.Summary.Weights != "" {
+			text += " The samples are weighted by " + m.Summary.Weights + "."
+		}
+		return []string{text}
 	}
 	paragraphs := []string{"The values are warped to a Gaussian scale and kriged there, and the predictions are taken back to the data’s units. " +
 		"The warping and the covariance are fitted together, by maximum likelihood. Histograms are weighted so that clusters do not dominate."}

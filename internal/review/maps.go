@@ -157,13 +157,13 @@ func spread(values []float64, cells []int, mask []bool) []float64 {
 	return all
 }
 
-// viewOf returns a plane's frame, and the samples within half a spacing of it.
+// viewOf returns a plane's frame, and the samples within a quarter of a spacing of it.
 func (s *study) viewOf(p plane, j int, survey *report.Survey) report.View {
 	if p.normal < 0 {
 		return report.View{Frame: p.frame, Points: survey.Views[0].Points}
 	}
 	c, at := s.byVar[j], p.through[p.normal]
-	rows := slices.DeleteFunc(slices.Clone(c.rows), func(i int) bool { return math.Abs(s.places[p.normal][i]-at) > c.footprint.Spacing[p.normal]/2 })
+	rows := slices.DeleteFunc(slices.Clone(c.rows), func(i int) bool { return math.Abs(s.places[p.normal][i]-at) > c.footprint.Spacing[p.normal]/4 })
 	return report.View{
 		Title: fmt.Sprintf(" at %s = %.10g", s.names.Coords[p.normal], at), Frame: p.frame,
 		Points: report.Points{X: pick(s.places[p.across], rows), Y: pick(s.places[p.up], rows)},
