@@ -40,6 +40,9 @@ func Count(n int) string {
 	return text
 }
 
+// Correlation writes one to two decimals.
+func Correlation(r float64) string { return toPlace(r, 0.01) }
+
 func percent(share float64) string {
 	if math.IsNaN(share) {
 		return "–"

@@ -161,11 +161,11 @@ func (r *Report) chapters() []chapter {
 		chapters = append(chapters, r.mixed())
 	}
 	if r.Pairs != nil {
-		s := section{Text: "These are the most strongly correlated pairs. Independent Gaussian columns would give round clouds."}
+		s := section{Title: "Latent scatter plots", Text: "These are the most strongly correlated pairs. Independent Gaussian columns would give round clouds."}
 		for _, pair := range r.Pairs {
 			s.Charts = append(s.Charts, p.pairPlot(pair))
 		}
-		chapters = append(chapters, chapter{Title: "Latent scatter plots", Sections: []section{s}})
+		chapters = append(chapters, chapter{Title: "The variables together", Sections: append([]section{s}, tableSections(r.Tables)...)})
 	}
 	for _, c := range chapters {
 		for k := range c.Sections {

@@ -240,6 +240,6 @@ func (p painter) pairPlot(pair Pair) (c *chart) {
 		}
 		c.explain("bar", "darker where there are more")
 	}
-	c.Caption = "Correlation " + toPlace(pair.Correlation, 0.01) + "."
+	c.Caption = "Correlation " + Correlation(pair.Correlation) + "."
 	return c
 }

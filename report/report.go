@@ -25,7 +25,9 @@ type Report struct {
 	Variables []Variable
 	// Mixed is nil unless the warping mixes the variables.
 	Mixed *Mixed
+	// Pairs and Tables are about the variables together.
 	Pairs []Pair
+	Tables []Table
 	// Method holds paragraphs on how the results were made, and Notices those of the fit.
 	Method, Notices []string
 }

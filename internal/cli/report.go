@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -73,6 +74,9 @@ func (m *model) report(ctx context.Context, s scores) (r *report.Report, err err
 		return nil, fmt.Errorf("cannot draw the report: %w", m.named(err))
 	}
 	r.Program, r.Rows, r.Notices, r.Method = "anamorph "+version(), cmp.Or(r.Rows, m.Summary.Rows), m.Summary.Notices, m.method(s)
+	if names.Covariates != nil {
+		m.addEffects(r, names.Latents)
+	}
 	m.addRankings(r)
 	return r, nil
 }
@@ -146,4 +150,23 @@ func modelTable(ranking validate.Ranking) report.Table {
 		}})
 	}
 	return t
+}
+
+func (m *model) addEffects(r *report.Report, names []string) {
+	terms := m.Spatial.effects()
+	for k, trend := range m.Spatial.process.Trends() {
+		t := report.Table{
+			Title: "Effects of the covariates on " + names[k], Header: []string{"", "Effect", "Standard error"}, TextColumns: 1,
+			Note: "They are on the latent scale. Those that are marked are over twice their standard error.",
+		}
+		for _, term := range terms {
+			effect, stdError := trend.Contrast(term.weights)
+			t.Rows = append(t.Rows, report.Row{Cells: []string{term.label, report.Number(effect, 3), report.Number(stdError, 2)}, Marked: math.Abs(effect) > 2*stdError})
+		}
+		if r.Mixed != nil {
+			r.Mixed.Tables = append(r.Mixed.Tables, t)
+		} else {
+			r.Variables[k].Tables = append(r.Variables[k].Tables, t)
+		}
+	}
 }

@@ -56,6 +56,7 @@ func Spatial(ctx context.Context, m *gp.Model, names Names, crossed validate.Rep
 		v.Verdict, v.Test, v.Survey = crossed.Verdict(j), s.test(crossed, j), s.survey(j, v.Distribution)
 		v.Tables = s.suspectTable(j)
 	}
+	r.Tables = s.couplingTable()
 	return r, cmp.Or(s.addVariograms(ctx, r), s.addMaps(ctx, r))
 }
 
