@@ -26,7 +26,7 @@ type Report struct {
 	// Mixed is nil unless the warping mixes the variables.
 	Mixed *Mixed
 	// Pairs and Tables are about the variables together.
-	Pairs []Pair
+	Pairs  []Pair
 	Tables []Table
 	// Method holds paragraphs on how the results were made, and Notices those of the fit.
 	Method, Notices []string

@@ -32,6 +32,9 @@ type Folds struct {
 	// the nearest sample, or 0 if the hull is flat.
 	HeldOutDistance float64 `json:"held_out_distance"`
 	MapDistance     float64 `json:"map_distance"`
+	// Untested is the share of the hull that is much further from a sample than
+	// the held-out ones are.
+	Untested float64 `json:"-"`
 }
 
 // String returns a phrase such as "10 folds of 224 whole holes".
@@ -88,6 +91,7 @@ func newPlan(ctx context.Context, samples gp.Samples, groups []int) (p *plan, er
 		if p.MapDistance = stat.Mean(toMap, nil); groups == nil && median(toMap) > 0 {
 			p.matchMap(ctx, units, toMap)
 		}
+		p.Untested = p.untested(toMap)
 	}
 	return p, ctx.Err()
 }

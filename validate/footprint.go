@@ -66,11 +66,10 @@ func encloses(hull []face, p near.Point) bool {
 	return !slices.ContainsFunc(hull, func(side face) bool { return side.height(p) > side.limit })
 }
 
-// untested returns the share of the samples' hull that is over 1.5 times as far
-// from a sample as 95% of the held-out ones are.
-func (p *plan) untested() float64 {
-	toMap := p.survey.mapDistances()
+// untested returns the share of some sorted distances that are over 1.5 times as
+// long as 95% of the held-out ones.
+func (p *plan) untested(toMap []float64) float64 {
 	distances, weights := p.heldOutDistances()
 	tested := sort.SearchFloat64s(toMap, 1.5*weighted.Quantiles(distances, weights, 0.95)[0])
-	return float64(len(toMap)-tested) / float64(max(len(toMap), 1))
+	return float64(len(toMap)-tested) / float64(len(toMap))
 }

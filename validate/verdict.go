@@ -78,7 +78,7 @@ func (r Report) Verdict(j int) Verdict {
 	}
 	gain := skill(held, histogramCRPS(values, weights))
 	return Verdict{[]Check{
-		checkSkill(gain, scores.RMSE/std), checkIntervals(held, scores), checkBias(held, mean, std), r.checkEvidence(held),
+		checkSkill(gain, scores.RMSE/std), checkIntervals(held, scores), checkBias(held, mean, std), checkEvidence(held, r.Folds),
 	}, gain.mean}
 }
 
@@ -166,17 +166,17 @@ func checkBias(held []HeldOut, mean, std float64) Check {
 	return Check{name, Pass, "Predictions have little bias.", size + "."}
 }
 
-func (r Report) checkEvidence(held []HeldOut) Check {
+func checkEvidence(held []HeldOut, folds *Folds) Check {
 	const name, weak = "Evidence", "The test is too small to be sure."
 	blocks := partitionBy(len(held), func(i int) int { return held[i].Block }).count
 	switch {
 	case len(held) < enoughValues:
 		return Check{name, Caution, weak, fmt.Sprintf("With only %d values, even a large fault could be missed.", len(held))}
 	case blocks < enoughBlocks:
-		return Check{name, Caution, weak, fmt.Sprintf("With only %d %s, even a large fault could be missed.", blocks, r.Folds.Unit)}
-	case r.Untested > mostUntested:
+		return Check{name, Caution, weak, fmt.Sprintf("With only %d %s, even a large fault could be missed.", blocks, folds.Unit)}
+	case folds.Untested > mostUntested:
 		return Check{name, Caution, "The gaps between the samples are untested.", fmt.Sprintf(
-			"%.0f%% of the area is much further from a sample than the held-out values were. Errors there will be larger than these scores.", 100*r.Untested)}
+			"%.0f%% of the area is much further from a sample than the held-out values were. Errors there will be larger than these scores.", 100*folds.Untested)}
 	}
 	return Check{name, Pass, "The test is large enough.", fmt.Sprintf("%d values were each predicted while left out.", len(held))}
 }

@@ -173,7 +173,7 @@ func TestVerdictNamesAnUntestedGap(t *testing.T) {
 	}
 	m := fit(t, field(rng, coords, 30, 30, signed), "identity", "exponential")
 	r := must(CrossValidate(t.Context(), m, CrossOptions{Groups: sequence(600)}))
-	within(t, "untested share", r.Untested, 0.62, 0.05)
+	within(t, "untested share", r.Folds.Untested, 0.62, 0.05)
 	if v := r.Verdict(0); v.Checks[3].Grade != Caution {
 		t.Errorf("got %+v", v)
 	}

@@ -41,7 +41,9 @@ type Bins struct {
 // Edge returns where bin k starts.
 func (b Bins) Edge(k int) float64 { return b.First + float64(k)*b.Width }
 
-func (b Bins) of(v float64) int { return max(0, min(int((v-b.First)/b.Width+1e-9), b.Count-1)) }
+func (b Bins) of(v float64) int {
+	return int(max(0, min((v-b.First)/b.Width+1e-9, float64(b.Count-1))))
+}
 
 func (b Bins) valid() bool {
 	return b.Count > 0 && b.Width > 0 && !math.IsInf(b.Edge(b.Count), 0)
@@ -49,8 +51,10 @@ func (b Bins) valid() bool {
 
 // binsFor returns about so many bins, with round edges.
 func binsFor(x []float64, count float64) Bins {
+	const largest, least = 1e300, 1e-300
 	lo, hi := vec.MinMax(x)
-	width := round.Step(cmp.Or(hi/count-lo/count, math.Abs(lo)/count, 1))
+	lo, hi = min(max(lo, -largest), largest), min(max(hi, -largest), largest)
+	width := round.Step(max(cmp.Or(hi-lo, math.Abs(lo), 1)/count, least))
 	first := math.Floor(lo/width) * width
 	return Bins{first, width, max(1, int(math.Ceil((hi-first)/width)))}
 }
@@ -114,15 +118,18 @@ func (s *Sketch) addQuantiles(x, weights []float64, limits []limitShare) {
 	}
 	q := weighted.Quantiles(x, weights, levels...)
 	// A quantile is hidden if the values that could lie on either side of it
-	// make up a tenth of the tail that they would move into.
+	// make up a tenth of the tail that they would move into, or if limits fill that tail.
 	hidden := func(k int, below bool, tail float64) bool {
-		doubt := 0.0
+		all, doubt := 0.0, 0.0
 		for _, l := range limits {
-			if l.below == below && (l.limit == q[k] || l.limit > q[k] == below) {
+			if l.below != below {
+				continue
+			}
+			if all += l.share; l.limit == q[k] || l.limit > q[k] == below {
 				doubt += l.share
 			}
 		}
-		return doubt > tail/10
+		return doubt > tail/10 || all >= tail
 	}
 	first := sort.Search(count, func(k int) bool { return !hidden(k, true, levels[k]) })
 	end := sort.Search(count, func(k int) bool { return hidden(k, false, 1-levels[k]) })
@@ -167,7 +174,7 @@ func (p PairSketch) Check(columns int) error {
 // SketchPairs describes the most strongly correlated pairs of columns, up to a
 // count, strongest first. It looks at an even spread of at most 10,000 rows.
 func SketchPairs(x [][]float64, weights []float64, count int) ([]PairSketch, error) {
-	const mostRows, bins = 10_000, 12
+	const mostRows = 10_000
 	if err := checkData(x, weights); err != nil || len(x) < 2 {
 		return nil, err
 	}
@@ -196,6 +203,8 @@ func SketchPairs(x [][]float64, weights []float64, count int) ([]PairSketch, err
 	for k := range pairs {
 		p := &pairs[k]
 		s, _ := newSample([][]float64{x[p.Columns[0]], x[p.Columns[1]]}, weights) // It succeeded above.
+		// Finer cells on few rows would give those rows away.
+		bins := min(math.Sqrt(float64(len(s.weights))/2), 12)
 		p.Bins = [2]Bins{binsFor(s.x[0], bins), binsFor(s.x[1], bins)}
 		p.Shares = make([]float64, p.Bins[0].Count*p.Bins[1].Count)
 		for i, w := range s.weights {

@@ -184,26 +184,40 @@ func (m *model) printEffects(p *page, names []string) {
 	}
 	p.line("\nEffects of the covariates, on the latent scale, with their standard errors")
 	p.line("  \t%s", strings.Join(names, "\t"))
-	trends, term := m.Spatial.process.Trends(), 0
-	row := func(label string, plus, minus int) {
-		weights := make([]float64, len(trends[0].Effects))
+	trends := m.Spatial.process.Trends()
+	for _, e := range m.Spatial.effects() {
+		for _, t := range trends {
+			value, stdError := t.Contrast(e.weights)
+			e.label += fmt.Sprintf("\t% .3g ± %.2g", value, stdError)
+		}
+		p.line("  %s", e.label)
+	}
+}
+
+// An effect is a contrast of a trend's terms that a user can read.
+type effect struct {
+	label   string
+	weights []float64
+}
+
+func (s *spatial) effects() (all []effect) {
+	terms, term := len(s.process.Trends()[0].Effects), 0
+	add := func(label string, plus, minus int) {
+		weights := make([]float64, terms)
 		if weights[plus] = 1; minus >= 0 {
 			weights[minus] = -1
 		}
-		for _, t := range trends {
-			effect, stdError := t.Contrast(weights)
-			label += fmt.Sprintf("\t% .3g ± %.2g", effect, stdError)
-		}
-		p.line("  %s", label)
+		all = append(all, effect{label, weights})
 	}
-	for c, name := range m.Spatial.Covariates {
-		categories := m.Spatial.Process.Covariates[c].Categories
+	for c, name := range s.Covariates {
+		categories := s.Process.Covariates[c].Categories
 		if categories == nil {
-			row(name+", for each unit", term, -1)
+			add(name+", for each unit", term, -1)
 		}
 		for k := 1; k < len(categories); k++ {
-			row(fmt.Sprintf("%s %q, against %q", name, categories[k], categories[0]), term+k, term)
+			add(fmt.Sprintf("%s %q, against %q", name, categories[k], categories[0]), term+k, term)
 		}
 		term += max(1, len(categories))
 	}
+	return all
 }

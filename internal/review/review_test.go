@@ -14,13 +14,13 @@ import (
 	"github.com/anamorph/anamorph/validate"
 )
 
-// slope returns samples in a box of the given sides. Their value is x + 2y + 3z,
+// slope returns samples in a box of the given sides. Their value is 100 + x + 2y + 3z,
 // with a little noise.
 func slope(n int, sides ...float64) gp.Samples {
 	rng := rand.New(rand.NewPCG(1, 0))
 	s := gp.Samples{Coords: make([][]float64, len(sides)), Values: [][]float64{make([]float64, n)}}
 	for i := range n {
-		s.Values[0][i] = 0.5 * rng.NormFloat64()
+		s.Values[0][i] = 100 + 0.5*rng.NormFloat64()
 		for a, side := range sides {
 			s.Coords[a] = append(s.Coords[a], side*rng.Float64())
 			s.Values[0][i] += float64(a+1) * s.Coords[a][i]
@@ -76,7 +76,7 @@ func TestSlicesShowTheFieldWhereTheirTitlesSay(t *testing.T) {
 			}
 			x, y, rows := s.Frame.X, s.Frame.Y, len(s.Mean)/s.Columns
 			for i, mean := range s.Mean {
-				want := gradient[normal]*at + gradient[x.Name]*(x.From+(x.To-x.From)*(float64(i%s.Columns)+0.5)/float64(s.Columns))
+				want := 100 + gradient[normal]*at + gradient[x.Name]*(x.From+(x.To-x.From)*(float64(i%s.Columns)+0.5)/float64(s.Columns))
 				if s.Aspect > 0 {
 					want += gradient[y.Name] * (y.From + (y.To-y.From)*(float64(i/s.Columns)+0.5)/float64(rows))
 				}
