@@ -11,7 +11,6 @@ import (
 	"go.temporal.io/api/serviceerror"
 	"go.temporal.io/api/workflow/v1"
 	"go.temporal.io/sdk/client"
-	"go.temporal.io/sdk/converter"
 )
 
 // jobFlags name a job that has been submitted.
@@ -29,17 +28,15 @@ type report struct {
 }
 
 func (f serverFlags) describe(ctx context.Context, server client.Client, name string) (r report, _ error) {
-	d, err := server.DescribeWorkflowExecution(ctx, f.workflowID(name), "")
+	d, err := server.DescribeWorkflow(ctx, f.workflowID(name), "")
 	if _, unknown := errors.AsType[*serviceerror.NotFound](err); unknown {
 		return r, fmt.Errorf("the queue %s has no job that writes %s", f.Queue, name)
 	}
 	if err != nil {
 		return r, err
 	}
-	info, payloads := d.GetWorkflowExecutionInfo(), converter.GetDefaultDataConverter()
-	memo := info.GetMemo().GetFields()
-	r.running, r.pending = info.GetStatus() == enums.WORKFLOW_EXECUTION_STATUS_RUNNING, d.GetPendingActivities()
-	return r, errors.Join(payloads.FromPayload(memo[orderKey], &r.order), payloads.FromPayload(memo[progressKey], &r.progress))
+	r.running, r.pending = d.Status == enums.WORKFLOW_EXECUTION_STATUS_RUNNING, d.RawResponse.GetPendingActivities()
+	return r, errors.Join(d.GetMemoValue(orderKey, &r.order), d.GetMemoValue(progressKey, &r.progress))
 }
 
 // visit hands over the report of the job, with the server.

@@ -1,5 +1,5 @@
 // Package disk is package os's access to files, which a process can confine to
-// one folder. Whatever predict, simulate and merge open goes through it.
+// one folder. Whatever a job of predict or simulate opens must go through it.
 package disk
 
 import (
