@@ -43,7 +43,8 @@ func main() {
 // grid returns a square grid over Walker Lake, of about so many nodes, and their number.
 func grid(nodes float64) (spec string, count float64) {
 	side := math.Ceil(math.Sqrt(nodes * *size))
-	return fmt.Sprintf("--grid 1:260:%[1]v,1:260:%[1]v", 259/(side-1)), side * side
+	step := math.Round(1e3*260/side) / 1e3 // round, as a user's is, since its digits are written too
+	return fmt.Sprintf("--grid 0:%[1]v:%[2]v,0:%[1]v:%[2]v", step*(side-0.5), step), side * side
 }
 
 func (r *rig) report() error {
@@ -119,7 +120,7 @@ func (r *rig) estimate(overhead float64) error {
 			rates = append(rates, fmt.Sprintf("%.3g", rate/1e6))
 			times = append(times, fmt.Sprintf("%.0f", overhead+c.fixed+c.work/machines+c.values/rate))
 		}
-		fmt.Printf("| %s | %.2f s | %.0f s | %.0e | %v million/s | %.0f s | %v s |\n",
+		fmt.Printf("| %s | %.2f s | %.0f s | %.2g | %v million/s | %.0f s | %v s |\n",
 			c.name, overhead+c.fixed, c.work, c.values, rates, c.fixed+c.work+c.values/c.rates[0], times)
 	}
 	return nil

@@ -152,6 +152,20 @@ func TestWorkerStaysInItsFolder(t *testing.T) {
 	}
 }
 
+func TestWorkerNeedsNoTemporaryFolder(t *testing.T) {
+	f := newFolder(t)
+	f.write("sites.csv", []byte("id,X,Y\na,1,1\nb,5,9\n"))
+	t.Setenv("TMPDIR", f.path("../absent"))
+	for _, line := range []string{
+		"simulate m.json -n 2 --at sites.csv -o a.xlsx", "predict m.json --at a.xlsx -o a.parquet", "predict m.json --at sites.csv -o a.dat",
+		"simulate m.json -n 2 --grid 1:9:1,1:9:1 -o a.tif", "predict m.json --grid 1:9:1,1:9:1 -o a.vti",
+	} {
+		if _, _, err := f.submit(2, line); err != nil {
+			t.Errorf("%s: %v", line, err)
+		}
+	}
+}
+
 func TestShardRefusesInputsThatChangedSinceTheCheck(t *testing.T) {
 	f := newFolder(t)
 	f.write("sites.csv", []byte("X,Y\n1,1\n"))
