@@ -180,7 +180,7 @@ func (p painter) variable(r *Report, v Variable) chapter {
 	if v.Survey != nil {
 		c.Sections = append(c.Sections, section{Title: "Samples", Charts: slices.Insert(p.survey(v), 1, aside(half, nil, v.Survey.Facts...))})
 		if maps := p.maps(v); maps != nil {
-			c.Sections = append(c.Sections, section{Title: "Map", Charts: maps, Note: v.MapNote})
+			c.Sections = append(c.Sections, section{Title: "Map", Charts: maps, Note: "Ground that is far from the samples is left blank. " + r.MapNote})
 		}
 		if v.Test != nil {
 			c.Sections = append(c.Sections, section{Title: "Cross-validation", Charts: p.testPlots(v), Note: v.Test.Note})

@@ -22,6 +22,8 @@ type Report struct {
 	Coords []string
 	// RangeUnit is that of the variograms' distances.
 	RangeUnit string
+	// MapNote says what a reader must know about the maps.
+	MapNote   string
 	Variables []Variable
 	// Mixed is nil unless the warping mixes the variables.
 	Mixed *Mixed
@@ -39,9 +41,7 @@ type Variable struct {
 	Survey  *Survey
 	// Maps has one slice in 2D, and several in 3D. In 1D it has a single row.
 	Maps []Slice
-	// MapNote says what a reader must know about the maps.
-	MapNote string
-	Test    *Test
+	Test *Test
 	// Chain is the text of the variable's own warping, and Latent what that gives.
 	// Curve takes the data to the latent values, and is empty if it is straight.
 	Chain  string

@@ -38,13 +38,17 @@ func NewFootprint(ctx context.Context, coords [][]float64) (*Footprint, error) {
 		floats.Scale(1/spacing[a], scaled[a])
 	}
 	f.survey = newSurvey(scaled)
-	f.hull, f.gap = f.survey.hull(), max(1.5, math.Hypot(f.survey.span[0], f.survey.span[1])/16)
+	f.hull, f.gap = f.survey.hull(), max(2, math.Hypot(f.survey.span[0], f.survey.span[1])/16)
+	for k := range f.hull {
+		side := &f.hull[k]
+		side.limit += 0.75 * math.Hypot(side.normal[0], side.normal[1])
+	}
 	return f, nil
 }
 
 // Contains reports, for places given as columns, whether each is within a spacing
-// of a sample. Inside the samples' hull it may be 1.5 spacings away, or a sixteenth
-// of their diagonal.
+// of a sample. In or beside the samples' hull it may be two spacings away, or a
+// sixteenth of their diagonal.
 func (f *Footprint) Contains(places [][]float64) []bool {
 	inside := make([]bool, len(places[0]))
 	_ = par.Spans(len(inside), 2048, func(_, lo, hi int) error {

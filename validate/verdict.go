@@ -86,6 +86,31 @@ func untested(why string) Verdict {
 	return Verdict{[]Check{{"Evidence", Fail, "The map could not be tested.", why}}, math.NaN()}
 }
 
+// Suspects lists the rows whose value is likelier a gross error than not, given a
+// column of [gp.Model.Outliers].
+func Suspects(chances []float64) (rows []int) {
+	for i, chance := range chances {
+		if chance > 0.5 {
+			rows = append(rows, i)
+		}
+	}
+	return rows
+}
+
+// WithFit adds what cross-validation cannot see: a fit that has not converged, and
+// a count of values that it set aside.
+func (v Verdict) WithFit(converged bool, suspects int) Verdict {
+	v.Checks = slices.Clip(v.Checks)
+	if suspects > 0 {
+		v.Checks = append(v.Checks, Check{"Samples", Caution, "The map sets suspect values aside.",
+			fmt.Sprintf("It takes %d of them for gross errors, which the scores include. If they are real, it is wrong around them.", suspects)})
+	}
+	if !converged {
+		v.Checks = append(v.Checks, Check{"Fit", Caution, "The fit has not converged.", "A simpler warping or covariance may do better."})
+	}
+	return v
+}
+
 // histogramCRPS returns the score, E|X − y| − ½E|X − X′|, of predicting any y by
 // the values' own distribution.
 func histogramCRPS(values, weights []float64) func(y float64) float64 {

@@ -92,9 +92,7 @@ func (p plane) centres() [][]float64 {
 
 func (s *study) addMaps(ctx context.Context, r *report.Report) error {
 	typical, note := s.typicalCovariates()
-	for j := range r.Variables {
-		r.Variables[j].MapNote = "Ground that is far from the samples is left blank." + note
-	}
+	r.MapNote = note
 	for _, p := range s.planes() {
 		centres := p.centres()
 		shown, cells := s.footprints(centres)
@@ -186,8 +184,8 @@ func (s *study) typicalCovariates() (typical []float64, note string) {
 		typical, parts = append(typical, v), append(parts, s.names.Covariates[k]+" = "+text)
 	}
 	if parts != nil {
-		note = " The covariates are not known between the samples, so this map takes them as typical everywhere: " + strings.Join(parts, ", ") +
-			". It is not the map to act on. The verdict is for predictions that are given the true covariates."
+		note = "The covariates are not known between the samples, so the maps on this page take them as typical everywhere: " + strings.Join(parts, ", ") +
+			". They are not the maps to act on. The verdict is for predictions that are given the true covariates."
 	}
 	return typical, note
 }

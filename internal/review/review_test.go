@@ -122,7 +122,8 @@ func TestAGrossErrorIsListed(t *testing.T) {
 	s := slope(150, 10, 10)
 	s.Values[0][41] = 987
 	r, _ := reviewOf(t, s, "exponential + outliers", true)
-	if v := r.Variables[0]; len(v.Tables) != 1 || !slices.Equal(v.Survey.Views[0].Ringed, []int{41}) || v.Tables[0].Rows[0].Cells[0] != "42" {
+	if v := r.Variables[0]; len(v.Tables) != 1 || !slices.Equal(v.Survey.Views[0].Ringed, []int{41}) || v.Tables[0].Rows[0].Cells[0] != "42" ||
+		v.Verdict.Grade() == validate.Pass {
 		t.Errorf("got the tables %+v", v.Tables)
 	}
 }

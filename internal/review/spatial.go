@@ -53,11 +53,16 @@ func Spatial(ctx context.Context, m *gp.Model, names Names, crossed validate.Rep
 	}
 	for j := range r.Variables {
 		v := &r.Variables[j]
-		v.Verdict, v.Test, v.Survey = crossed.Verdict(j), s.test(crossed, j), s.survey(j, v.Distribution)
-		v.Tables = s.suspectTable(j)
+		v.Verdict = crossed.Verdict(j).WithFit(s.converged(j), len(s.suspects(j)))
+		v.Test, v.Survey, v.Tables = s.test(crossed, j), s.survey(j, v.Distribution), s.suspectTable(j)
 	}
 	r.Tables = s.couplingTable()
 	return r, cmp.Or(s.addVariograms(ctx, r), s.addMaps(ctx, r))
+}
+
+func (s *study) converged(j int) bool {
+	fit := s.model.Report()
+	return fit.Converged() || s.model.Warping().Shape().Elementwise && j < len(fit.Columns) && fit.Columns[j].Converged
 }
 
 func newStudy(ctx context.Context, m *gp.Model, names Names) (*study, error) {

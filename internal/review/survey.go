@@ -13,6 +13,7 @@ import (
 	"github.com/anamorph/anamorph/internal/vec"
 	"github.com/anamorph/anamorph/internal/weighted"
 	"github.com/anamorph/anamorph/report"
+	"github.com/anamorph/anamorph/validate"
 )
 
 const vertical = 2
@@ -129,15 +130,7 @@ func (s *study) facts(j int, d report.Distribution, values []float64, sides []in
 	return facts
 }
 
-// suspects lists, in order, the rows whose value is more likely a gross error than not.
-func (s *study) suspects(j int) (rows []int) {
-	for i, chance := range s.suspect[j] {
-		if chance > 0.5 {
-			rows = append(rows, i)
-		}
-	}
-	return rows
-}
+func (s *study) suspects(j int) []int { return validate.Suspects(s.suspect[j]) }
 
 func (s *study) suspectTable(j int) []report.Table {
 	const most = 20
