@@ -110,7 +110,7 @@ func (c *mapCommand) fill(ctx context.Context, g grid.Grid) error {
 	if err := files.Commit(ctx); err != nil {
 		return err
 	}
-	_, err = fmt.Printf("\nWrote report.html, model.json, scores.json and %s to %s. %s\n", grids, c.Output, about)
+	_, err = fmt.Printf("\nWrote report.html, model.json and scores.json, with %s, to %s. %s\n", grids, c.Output, about)
 	return err
 }
 
