@@ -91,7 +91,9 @@ func holdOut(s Samples, n int) (kept, held Samples) {
 	return s.Subset(rows[:n]), s.Subset(rows[n:])
 }
 
-func meanSquare(a, b []float64) float64 { return math.Pow(floats.Distance(a, b, 2), 2) / float64(len(a)) }
+func meanSquare(a, b []float64) float64 {
+	return math.Pow(floats.Distance(a, b, 2), 2) / float64(len(a))
+}
 
 func realizations(t *testing.T, m *Model, targets [][]float64, o SimulationOptions, first, count int) (all [][][]float64) {
 	t.Helper()

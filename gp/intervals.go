@@ -50,10 +50,11 @@ func (g group) withSpike(c Covariance) group {
 	return g
 }
 
-// censoredRows lists those in which any value is a limit.
+// censoredRows lists those in which any value is a limit or, as an interval without
+// ends, a gap.
 func (s Samples) censoredRows() (rows []int) {
-	for i := range s.Len() * min(1, len(s.Censored)) {
-		if slices.ContainsFunc(s.Censored, func(sides []int8) bool { return sides != nil && sides[i] != 0 }) {
+	for i := range s.Len() {
+		if hasGap(s.Values, i) || slices.ContainsFunc(s.Censored, func(sides []int8) bool { return sides != nil && sides[i] != 0 }) {
 			rows = append(rows, i)
 		}
 	}

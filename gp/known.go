@@ -52,6 +52,8 @@ func (m *Model) checkKnown(targets [][]float64, q Query) error {
 		return errors.New("some variables must be known at the targets, and some left to predict")
 	case !q.Block.isPoint():
 		return errors.New("a value known at a point cannot inform a block")
+	case len(m.parts) == 1 && q.Ground:
+		return errors.New("under a warping that mixes variables, known values inform only a measurement, and not the ground")
 	case len(m.parts) > 1 && m.coupling == nil:
 		return errors.New("the model has no correlations between its variables; fit it again")
 	}
@@ -62,7 +64,15 @@ func (m *Model) checkKnown(targets [][]float64, q Query) error {
 	for _, j := range wanted {
 		s.Values[j] = make([]float64, s.Len())
 	}
-	return s.check()
+	if err := s.check(); err != nil {
+		return err
+	}
+	for _, j := range given {
+		if i := slices.IndexFunc(s.Values[j], func(v float64) bool { return v < 0 }); i >= 0 && m.settings.nonNegative[j] {
+			return &warp.DataError{Row: i, Column: j, Err: fmt.Errorf("the value is %g, and no sample is negative; if it is a code, have it read as a gap", s.Values[j][i])}
+		}
+	}
+	return nil
 }
 
 // predictKnown is [Model.Predict] for a query that knows some variables.
@@ -73,14 +83,17 @@ func (m *Model) predictKnown(ctx context.Context, targets [][]float64, q Query) 
 	q.Neighbors = cmp.Or(q.Neighbors, defaultNeighbors)
 	predict := m.predictCoupled
 	if m.coupling == nil {
-		predict = m.parts[0].predictMixed
+		predict = m.predictMixed
 	}
 	all, err := predict(ctx, targets, q)
+	if err != nil {
+		return nil, err
+	}
 	given, _ := q.Known.variables()
-	for _, j := range given[:len(given)*min(1, len(all))] {
+	for _, j := range given {
 		all[j] = Prediction{}
 	}
-	return all, err
+	return all, nil
 }
 
 // A clue is one known variable on its latent scale. A side says that the value is

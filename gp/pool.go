@@ -30,9 +30,7 @@ type member struct {
 
 func (m *Model) newPool() *pool {
 	targets := m.samples.Targets()
-	rows := slices.DeleteFunc(sequence(m.samples.Len()), func(i int) bool {
-		return hasGap(targets, i) || !slices.ContainsFunc(m.samples.Values, func(column []float64) bool { return !math.IsNaN(column[i]) })
-	})
+	rows := slices.DeleteFunc(sequence(m.samples.Len()), func(i int) bool { return hasGap(targets, i) || !hasValue(m.samples.Values, i) })
 	p := &pool{Samples: m.samples.Select().Subset(rows)}
 	for j, part := range m.parts {
 		own := slices.DeleteFunc(sequence(len(rows)), func(u int) bool { return math.IsNaN(m.samples.Values[j][rows[u]]) })

@@ -24,7 +24,7 @@ type relation struct {
 
 // relationShare is the relation's weight against the correlations. Their errors
 // differ, so the blend does better than either.
-var relationShare = 2.0 / 3
+const relationShare = 2.0 / 3
 
 // relate blends each wanted variable's relation into a belief about measurements,
 // at the targets where all clues are exact.
@@ -201,11 +201,11 @@ func newCurve(inputs [][]float64) (c curve) {
 
 // bent returns the curve with knots at samples that are each far from the earlier ones.
 func (c curve) bent(inputs [][]float64, width float64) curve {
-	var maxKnots = 40
+	const maxKnots = 40
 	x := c.terms(inputs)
 	c.shape = Structure{Kind: Matern32, Sill: Fixed(1), Range: Fixed(2 * width * math.Sqrt(float64(len(x))))}
-	room, next := squaredDistances(x, make([]float64, len(x))), 0
-	next = floats.MinIdx(room)
+	room := squaredDistances(x, make([]float64, len(x)))
+	next := floats.MinIdx(room)
 	vec.Fill(room, math.Inf(1))
 	for len(c.knots) < min(maxKnots, len(room)/3) && room[next] > 1e-4 {
 		knot := slices.Concat(pickRows(x, []int{next})...)

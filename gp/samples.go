@@ -111,6 +111,10 @@ func hasGap(table [][]float64, row int) bool {
 	return slices.ContainsFunc(table, func(column []float64) bool { return math.IsNaN(column[row]) })
 }
 
+func hasValue(table [][]float64, row int) bool {
+	return slices.ContainsFunc(table, func(column []float64) bool { return !math.IsNaN(column[row]) })
+}
+
 // maxSamples keeps positions within an int32.
 const maxSamples = 1 << 30
 
@@ -139,7 +143,7 @@ func (s Samples) check() error {
 		}
 	}
 	for i, w := range s.Weights {
-		if !(w >= 0 && w <= largest) && !hasGap(targets, i) && slices.ContainsFunc(s.Values, func(c []float64) bool { return !math.IsNaN(c[i]) }) {
+		if !(w >= 0 && w <= largest) && !hasGap(targets, i) && hasValue(s.Values, i) {
 			return &warp.DataError{Row: i, Column: -1, Err: fmt.Errorf("the weight is %g; it must be a number of at least 0", w)}
 		}
 	}
@@ -163,8 +167,8 @@ func checkCoords(coords [][]float64) error {
 	return nil
 }
 
-// A group is some variables that one warping takes together, on the rows where
-// none of them has a gap.
+// A group is some variables that one warping takes together, on the rows that
+// have any of them.
 type group struct {
 	variables []int
 	rows      []int
@@ -187,7 +191,7 @@ func (s Samples) groups(elementwise bool) []group {
 func (s Samples) group(variables []int) group {
 	s = s.Select(variables...)
 	targets := s.Targets()
-	rows := slices.DeleteFunc(sequence(s.Len()), func(i int) bool { return hasGap(targets, i) || hasGap(s.Values, i) })
+	rows := slices.DeleteFunc(sequence(s.Len()), func(i int) bool { return hasGap(targets, i) || !hasValue(s.Values, i) })
 	if len(rows) < s.Len() {
 		s = s.Subset(rows)
 	}

@@ -1,6 +1,7 @@
 package validate
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -38,14 +39,15 @@ type Result struct {
 	NoWarping Scores `json:"no_warping"`
 }
 
-// Test scores a model on a test set, with the set's weights if it has any.
-func Test(ctx context.Context, m *gp.Model, test gp.Samples) (Report, error) {
+// Test scores a model on a test set, with the set's weights if it has any. The
+// given variables are not scored: each row's values of them inform its others.
+func Test(ctx context.Context, m *gp.Model, test gp.Samples, given ...int) (Report, error) {
 	samples := m.Samples()
-	if err := m.CheckTest(test); err != nil {
+	if err := cmp.Or(m.CheckTest(test), checkGiven(given, samples)); err != nil {
 		return Report{}, err
 	}
 	known := windows(test)
-	warped, err := outcomes(ctx, m, test, known)
+	warped, err := outcomes(ctx, m, test, known, given)
 	if err != nil {
 		return Report{}, err
 	}
@@ -55,7 +57,7 @@ func Test(ctx context.Context, m *gp.Model, test gp.Samples) (Report, error) {
 		if err != nil {
 			return Report{}, fmt.Errorf("with no warping: %w", err)
 		}
-		if plain, err = outcomes(ctx, baseline, test, known); err != nil {
+		if plain, err = outcomes(ctx, baseline, test, known, given); err != nil {
 			return Report{}, err
 		}
 	}
@@ -82,6 +84,8 @@ type CrossOptions struct {
 	// label are left out together. Without it, drill holes are recognized by
 	// their shape.
 	Groups []int
+	// Given lists variables that are known at the held-out samples, as in [Test].
+	Given []int
 	// Progress, unless nil, is told of each step. Calls come from several
 	// goroutines, but one at a time.
 	Progress func(done, total int)
@@ -100,7 +104,7 @@ const (
 // weights, or else by cell declustering.
 func CrossValidate(ctx context.Context, m *gp.Model, o CrossOptions) (Report, error) {
 	all := m.Samples()
-	if err := checkGroups(o.Groups, all); err != nil {
+	if err := cmp.Or(checkGroups(o.Groups, all), checkGiven(o.Given, all)); err != nil {
 		return Report{}, err
 	}
 	rows := usableRows(all, 1)
@@ -129,7 +133,7 @@ func CrossValidate(ctx context.Context, m *gp.Model, o CrossOptions) (Report, er
 				return gp.Fit(ctx, kept, model.Options())
 			}
 			return model.Given(kept)
-		})
+		}, o.Given...)
 		if err != nil {
 			return Report{}, err
 		}
@@ -143,7 +147,7 @@ func CrossValidate(ctx context.Context, m *gp.Model, o CrossOptions) (Report, er
 
 // heldOut returns each variable's outcomes at the splits' scored samples, end to
 // end, from the model that is made of each split's kept samples.
-func heldOut(ctx context.Context, samples gp.Samples, splits []split, model func(kept gp.Samples) (*gp.Model, error)) ([][]outcome, error) {
+func heldOut(ctx context.Context, samples gp.Samples, splits []split, model func(kept gp.Samples) (*gp.Model, error), given ...int) ([][]outcome, error) {
 	bySplit, known := make([][][]outcome, len(splits)), windows(samples)
 	err := par.For(len(splits), func(k int) error {
 		if err := ctx.Err(); err != nil {
@@ -153,7 +157,7 @@ func heldOut(ctx context.Context, samples gp.Samples, splits []split, model func
 		if err != nil {
 			return fmt.Errorf("with fold %d left out: %w", k+1, err)
 		}
-		bySplit[k], err = outcomes(ctx, m, samples.Subset(splits[k].scored), known)
+		bySplit[k], err = outcomes(ctx, m, samples.Subset(splits[k].scored), known, given)
 		return err
 	})
 	if err != nil {

@@ -3,6 +3,7 @@ package validate
 import (
 	"context"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/stat/distuv"
 
@@ -92,23 +93,25 @@ func inside(y, lo, hi float64) float64 {
 }
 
 // outcomes predicts at some samples, and returns how that fared for each variable.
-func outcomes(ctx context.Context, m *gp.Model, truth gp.Samples, known []window) ([][]outcome, error) {
+func outcomes(ctx context.Context, m *gp.Model, truth gp.Samples, known []window, given []int) ([][]outcome, error) {
 	const piece = 1 << 14 // bounds the memory for quantiles
 	all := make([][]outcome, len(truth.Values))
 	for j := range all {
-		all[j] = make([]outcome, truth.Len())
+		all[j] = slices.Repeat([]outcome{{crps: math.NaN()}}, truth.Len())
 	}
 	for first := 0; first < truth.Len(); first += piece {
 		end, targets := min(first+piece, truth.Len()), truth.Targets()
 		for a := range targets {
 			targets[a] = targets[a][first:end]
 		}
-		predictions, err := m.Predict(ctx, targets, gp.Query{Quantiles: levels, Extrapolate: true})
+		predictions, err := m.Predict(ctx, targets, gp.Query{Quantiles: levels, Known: knownAt(truth, given, first, end), Extrapolate: true})
 		if err != nil {
 			return nil, err
 		}
 		for j, p := range predictions {
-			known[j].judge(all[j][first:end], p, truth.Values[j][first:end], func(i int) int8 { return truth.Side(j, first+i) })
+			if !slices.Contains(given, j) {
+				known[j].judge(all[j][first:end], p, truth.Values[j][first:end], func(i int) int8 { return truth.Side(j, first+i) })
+			}
 		}
 	}
 	return all, nil

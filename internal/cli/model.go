@@ -45,6 +45,7 @@ type model struct {
 	Spatial *spatial `json:"spatial,omitempty"`
 
 	warping warp.Warping
+	given   []int // the variables that --given names
 }
 
 func newModel(vars []string, codes table.Codes, chain string, w warp.Warping) *model {

@@ -48,6 +48,7 @@ func (f targetFlags) load() (*model, error) {
 type predictCommand struct {
 	targetFlags
 	Output string `json:"-" short:"o" required:"" placeholder:"FILE" help:"Table (.csv, .dat, .xlsx or .parquet) or grid (.tif or .vti) to write, or - for CSV on standard output."`
+	givenFlags
 	queryFlags
 	crsFlags
 	shardFlags
@@ -62,6 +63,7 @@ Examples:
 
 	anamorph predict model.json --grid 1:260:1,1:300:1 -o grid.csv
 	anamorph predict model.json --at sites.csv --quantiles 0.05,0.95 --cutoffs 0.8 -o -
+	anamorph predict metals.json --at sites.csv --given Ni,Zn -o sites-cd.csv
 	anamorph predict holes.json --grid 0:900:10,0:600:10,250 --ground -o bench.csv
 	anamorph predict model.json --grid 5.5:255.5:10,5.5:295.5:10 --block 10,10 -o blocks.csv`
 }
@@ -73,6 +75,12 @@ func (c *predictCommand) Run(ctx context.Context, line *kong.Context) error {
 // prepare returns the model, and the grid unless the targets are a table.
 func (c *predictCommand) prepare(ctx context.Context) (m *model, g grid.Grid, err error) {
 	if m, err = c.load(); err != nil {
+		return nil, nil, err
+	}
+	if c.Given != nil && (c.At == "" || c.Block != nil) {
+		return nil, nil, usagef("--given takes its values from the points of --at, so it goes with neither --grid nor --block")
+	}
+	if err := c.give(m); err != nil {
 		return nil, nil, err
 	}
 	if _, err := c.discretize(m); err != nil || c.At != "" {
@@ -110,7 +118,7 @@ func (c *predictCommand) write(ctx context.Context, from source) error {
 
 // openTargets and predictBatch are all that the single run, a shard and a merge know of --at.
 func (c *predictCommand) openTargets(ctx context.Context, m *model) (*table.Reader, error) {
-	return c.open(ctx, c.At, m.targetColumns())
+	return c.open(ctx, c.At, append(m.targetColumns(), variables(m.varNames(m.given), m.Codes)...))
 }
 
 func (f queryFlags) predictBatch(ctx context.Context, m *model, b *table.Batch) ([][]float64, error) {
@@ -118,8 +126,8 @@ func (f queryFlags) predictBatch(ctx context.Context, m *model, b *table.Batch) 
 	if err != nil {
 		return nil, err
 	}
-	added, err := f.predict(ctx, m, targets)
-	return added, locatePlace(b, len(m.Spatial.Coords), err)
+	added, err := f.predict(ctx, m, targets, m.known(b))
+	return added, m.locateKnown(b, err)
 }
 
 func (c *predictCommand) writeTable(ctx context.Context, m *model, from source) error {
@@ -217,7 +225,7 @@ func (f queryFlags) suffixes() []string {
 
 // names returns those of the columns that predict returns.
 func (f queryFlags) names(m *model) (names []string) {
-	for _, variable := range m.Vars {
+	for _, variable := range m.predicted() {
 		for _, suffix := range f.suffixes() {
 			names = append(names, variable+suffix)
 		}
@@ -225,11 +233,14 @@ func (f queryFlags) names(m *model) (names []string) {
 	return names
 }
 
-func (f queryFlags) predict(ctx context.Context, m *model, targets [][]float64) (added [][]float64, err error) {
-	predictions, err := m.Spatial.process.Predict(ctx, targets,
-		gp.Query{Quantiles: f.Quantiles, Cutoffs: f.Cutoffs, Ground: f.Ground, Block: f.block(len(m.Spatial.Coords)), Extrapolate: f.Extrapolate})
-	for _, p := range predictions {
-		added = slices.Concat(added, [][]float64{p.Mean, p.SD}, p.Quantiles, p.Above)
+func (f queryFlags) predict(ctx context.Context, m *model, targets [][]float64, known gp.Known) (added [][]float64, err error) {
+	predictions, err := m.Spatial.process.Predict(ctx, targets, gp.Query{
+		Quantiles: f.Quantiles, Cutoffs: f.Cutoffs, Ground: f.Ground, Block: f.block(len(m.Spatial.Coords)), Known: known, Extrapolate: f.Extrapolate,
+	})
+	for j, p := range predictions {
+		if !slices.Contains(m.given, j) {
+			added = slices.Concat(added, [][]float64{p.Mean, p.SD}, p.Quantiles, p.Above)
+		}
 	}
 	return added, adviseExtrapolating(err)
 }
@@ -248,7 +259,7 @@ func adviseExtrapolating(err error) error {
 // checkCorners refuses a grid that reaches too far, before any of it is written.
 func (f queryFlags) checkCorners(ctx context.Context, m *model, g grid.Grid) error {
 	corners := g.Corners()
-	_, err := f.predict(ctx, m, corners.Nodes(0, corners.Len()))
+	_, err := f.predict(ctx, m, corners.Nodes(0, corners.Len()), gp.Known{})
 	if e, ok := errors.AsType[*gp.PlaceError](err); ok {
 		return fmt.Errorf("at a corner of the grid %v, %w", g, e.Err)
 	}
@@ -263,7 +274,7 @@ func (f queryFlags) predictGrid(ctx context.Context, m *model, g grid.Grid, w *t
 // predictNodes hands add the results at the nodes from first up to end.
 func (f queryFlags) predictNodes(ctx context.Context, m *model, g grid.Grid, first, end int, add func([][]float64) error) error {
 	return inPieces(ctx, "Predicting", end-first, len(g)+len(f.names(m)), func(lo, hi int) error {
-		added, err := f.predict(ctx, m, g.Nodes(first+lo, first+hi))
+		added, err := f.predict(ctx, m, g.Nodes(first+lo, first+hi), gp.Known{})
 		if err != nil {
 			return err
 		}

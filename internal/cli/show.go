@@ -55,6 +55,7 @@ func (m *model) print(out io.Writer) error {
 	m.printLinks(&p)
 	if m.Spatial != nil {
 		m.printCovariances(&p)
+		m.printCoupling(&p)
 		m.printCandidates(&p)
 	}
 	m.printRankings(&p)

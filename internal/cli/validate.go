@@ -18,6 +18,7 @@ type validateCommand struct {
 	Test   string `xor:"method" placeholder:"FILE" help:"Table of other samples to score on, or - for standard input."`
 	Groups string `xor:"method" placeholder:"COL" help:"Column of the fitted table whose groups are left out whole. The default is that of the fit."`
 	JSON   bool   `help:"Print the scores as JSON."`
+	givenFlags
 	sampleFlags
 }
 
@@ -29,12 +30,16 @@ Examples:
 
 	anamorph validate model.json
 	anamorph validate model.json --groups hole
-	anamorph validate model.json --test later.csv --json`
+	anamorph validate model.json --test later.csv --json
+	anamorph validate metals.json --test later.csv --given Ni,Zn`
 }
 
 func (c *validateCommand) Run(ctx context.Context) error {
 	m, err := loadSpatialModel(c.Model)
 	if err != nil {
+		return err
+	}
+	if err := c.give(m); err != nil {
 		return err
 	}
 	var s scores
@@ -78,7 +83,7 @@ func (c *validateCommand) test(ctx context.Context, m *model) (scores, error) {
 	notify(r.Notices()...)
 	_, stop := startProgress("Validating")
 	defer stop()
-	report, err := validate.Test(ctx, m.Spatial.process, test)
+	report, err := validate.Test(ctx, m.Spatial.process, test, m.given...)
 	return m.scores("the test set "+c.Test, report), locatePlace(b, len(m.Vars)+len(m.Spatial.Coords), err)
 }
 
@@ -93,7 +98,7 @@ func (m *model) crossValidate(ctx context.Context, column string) (scores, error
 	}
 	update, stop := startProgress("Validating")
 	defer stop()
-	report, err := validate.CrossValidate(ctx, m.Spatial.process, validate.CrossOptions{Groups: groups, Progress: update})
+	report, err := validate.CrossValidate(ctx, m.Spatial.process, validate.CrossOptions{Groups: groups, Given: m.given, Progress: update})
 	if err != nil {
 		return scores{}, fmt.Errorf("cannot cross-validate: %w", m.named(err))
 	}
@@ -133,9 +138,14 @@ type namedResult struct {
 }
 
 func (m *model) scores(method string, r validate.Report) scores {
+	if m.given != nil {
+		method += ", given " + strings.Join(m.varNames(m.given), ", ")
+	}
 	s := scores{Method: method, Folds: r.Folds, Refitted: r.Refitted, report: r}
 	for j, result := range r.Variables {
-		s.Variables = append(s.Variables, namedResult{m.Vars[j], result})
+		if !slices.Contains(m.given, j) {
+			s.Variables = append(s.Variables, namedResult{m.Vars[j], result})
+		}
 	}
 	return s
 }

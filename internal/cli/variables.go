@@ -1,0 +1,111 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/anamorph/anamorph/gp"
+	"github.com/anamorph/anamorph/table"
+	"github.com/anamorph/anamorph/warp"
+)
+
+// givenFlags name the variables that are known at the targets.
+type givenFlags struct {
+	Given []string `json:",omitempty" placeholder:"A[,B...]" help:"Variables of the model that are known at the targets. They inform the others, and may have gaps and limits."`
+}
+
+// give tells a model which of its variables are known.
+func (f givenFlags) give(m *model) error {
+	if f.Given == nil {
+		return nil
+	}
+	if err := checkNames("--given", f.Given); err != nil {
+		return err
+	}
+	for _, name := range f.Given {
+		j := slices.Index(m.Vars, name)
+		if j < 0 {
+			j = slices.IndexFunc(m.Vars, func(v string) bool { return strings.EqualFold(v, name) })
+		}
+		if j < 0 {
+			return usagef("--given: the model has %s, and not %s; fit it with %[2]s among --vars", strings.Join(m.Vars, ", "), name)
+		}
+		m.given = append(m.given, j)
+	}
+	slices.Sort(m.given)
+	if m.given = slices.Compact(m.given); len(m.given) == len(m.Vars) {
+		return usagef("--given names every variable of the model, which leaves none to predict")
+	}
+	return nil
+}
+
+func (m *model) varNames(variables []int) (names []string) {
+	for _, j := range variables {
+		names = append(names, m.Vars[j])
+	}
+	return names
+}
+
+// predicted returns the names of the variables that are not given.
+func (m *model) predicted() []string {
+	given := m.varNames(m.given)
+	return slices.DeleteFunc(slices.Clone(m.Vars), func(name string) bool { return slices.Contains(given, name) })
+}
+
+// known returns the given variables, which are a batch's last columns.
+func (m *model) known(b *table.Batch) (k gp.Known) {
+	if m.given == nil {
+		return k
+	}
+	k = gp.Known{Values: make([][]float64, len(m.Vars)), Censored: make([][]int8, len(m.Vars))}
+	for a, j := range m.given {
+		column := len(b.Columns) - len(m.given) + a
+		k.Values[j], k.Censored[j] = append([]float64{}, b.Columns[column]...), b.Censored[column]
+	}
+	return k
+}
+
+// locateKnown gives a fault in a given value the batch's own line and column.
+func (m *model) locateKnown(b *table.Batch, err error) error {
+	if e, ok := errors.AsType[*warp.DataError](err); ok && m.given != nil {
+		column := slices.Index(m.given, e.Column)
+		if column >= 0 {
+			column += len(b.Columns) - len(m.given)
+		}
+		return b.Fault(e.Row, column, e.Err)
+	}
+	return locatePlace(b, len(m.Spatial.Coords), err)
+}
+
+func (m *model) printCoupling(p *page) {
+	c := m.Spatial.process.Coupling()
+	if c == nil {
+		return
+	}
+	p.line("\nCorrelations on the latent scale: the ground's below the diagonal, and the noise's above it")
+	p.line("  \t %s", strings.Join(m.Vars, "\t "))
+	for j, name := range m.Vars {
+		cells := make([]string, len(m.Vars))
+		for k, r := range slices.Concat(c.Ground[j][:j], c.Noise[j][j:]) {
+			if k != j {
+				cells[k] = fmt.Sprintf("% .2f", r)
+			}
+		}
+		p.line("  %s\t%s", name, strings.Join(cells, "\t"))
+	}
+	var facts []string
+	for j, l := range c.Loans {
+		if len(l.From) > 0 {
+			facts = append(facts, fmt.Sprintf("At the samples that lack it, %s borrows from %s.", m.Vars[j], strings.Join(m.varNames(l.From), ", ")))
+		}
+	}
+	if w := c.Whole; w != nil {
+		relation := map[bool]string{true: "to", false: "to at most"}[w.Filled]
+		facts = append(facts, fmt.Sprintf("%s are parts of a whole: their means and realizations sum %s %.0f.", strings.Join(m.varNames(w.Parts), ", "), relation, w.Total))
+	}
+	if facts != nil {
+		p.line("\n%s", strings.Join(facts, "\n"))
+	}
+}
