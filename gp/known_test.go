@@ -82,17 +82,21 @@ func TestKnownGapsLimitsAndOtherTargets(t *testing.T) {
 // The sparse variable's large error is mostly its own, so the dense one's small error
 // must not be scaled up to it.
 func TestKnownValuesHelpABorrower(t *testing.T) {
-	all, held := holdOut(pair{0.8, 0.8}.draw(5, 900), 600)
-	m := fit(t, thin(all, func(j, i int) bool { return j == 1 || i%4 == 0 }), options("", pairForm))
-	for j := range 2 {
-		q := Query{Known: Known{Values: make([][]float64, 2)}}
-		q.Known.Values[1-j] = held.Values[1-j]
-		alone, got := predict(t, m, held.Coords, Query{})[j], predict(t, m, held.Coords, q)[j]
-		errs := meanSquare(got.Mean, held.Values[j])
-		if left := errs / meanSquare(alone.Mean, held.Values[j]); left > 0.7 {
-			t.Errorf("variable %d: %.2f of the squared error is left", j, left)
+	var alone, errs, stated [2]float64
+	for seed := range uint64(4) {
+		all, held := holdOut(pair{0.8, 0.8}.draw(seed, 500), 400)
+		m := fit(t, thin(all, func(j, i int) bool { return j == 1 || i%5 == 0 }), options("", pairForm))
+		for j, p := range predict(t, m, held.Coords, Query{}) {
+			q := Query{Known: Known{Values: make([][]float64, 2)}}
+			q.Known.Values[1-j] = held.Values[1-j]
+			got := predict(t, m, held.Coords, q)[j]
+			alone[j], errs[j] = alone[j]+meanSquare(p.Mean, held.Values[j]), errs[j]+meanSquare(got.Mean, held.Values[j])
+			stated[j] += math.Pow(stat.Mean(got.SD, nil), 2)
 		}
-		within(t, "error over stated variance", errs/math.Pow(stat.Mean(got.SD, nil), 2), 1, 0.25)
+	}
+	for j := range 2 {
+		within(t, "share left", errs[j]/alone[j], 0.5, 0.15)
+		within(t, "error over stated variance", errs[j]/stated[j], 1, 0.25)
 	}
 }
 

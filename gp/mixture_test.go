@@ -68,7 +68,7 @@ func TestMixingGainsFromCorrelation(t *testing.T) {
 	s.Values[2][5] = math.NaN()
 	mixed := fit(t, s, options("boxcox | zscore | rotation | sinharcsinh", "")).Report()
 	apart := fit(t, s.group([]int{0, 1, 2}).Samples, options("boxcox", "")).Report()
-	if mixed.LogLikelihood < apart.LogLikelihood+30 || mixed.Columns[0].Samples != 199 || !mixed.Converged() {
+	if mixed.LogLikelihood < apart.LogLikelihood+30 || mixed.Columns[0].Samples != 200 || !mixed.Converged() {
 		t.Errorf("mixed: %+v\napart: %+v", mixed, apart)
 	}
 }

@@ -136,6 +136,9 @@ var (
 	curveHeights = []float64{0.2, 0.45, 1}
 )
 
+// gainByBending is the log evidence that the best of those can gain by chance.
+const gainByBending = 2
+
 // fitCurve fits the field with a straight function of the inputs, and then with the
 // curve that has the greatest evidence under that covariance.
 func (f *field) fitCurve(ctx context.Context, s Samples, inputs [][]float64) (best curve, err error) {
@@ -163,6 +166,7 @@ func (f *field) fitCurve(ctx context.Context, s Samples, inputs [][]float64) (be
 	if err := try(straight, 0); err != nil {
 		return best, err
 	}
+	most += gainByBending
 	for _, width := range curveWidths {
 		bent := straight.bent(inputs, width)
 		for _, height := range curveHeights {
