@@ -8,6 +8,9 @@ import (
 	"github.com/anamorph/anamorph/internal/round"
 )
 
+// These heights let a variable's samples and maps share a printed page.
+const tallestSurvey, tallestMap = 280, 350
+
 // shape returns the frame's height over its width.
 func (f Frame) shape() float64 {
 	x, y := f.X.scale(), f.Y.scale()
@@ -23,13 +26,13 @@ func (f Frame) fitting(width float64) float64 {
 }
 
 // newMap returns a chart with one scale for both axes, or a stated exaggeration.
-func newMap(title string, width float64, f Frame) *chart {
+func newMap(title string, width, tallest float64, f Frame) *chart {
 	c, shape := blankChart(title, width, f.X.scale(), f.Y.scale()), f.shape()
 	if times := round.Step(190 / width / shape); f.Upright && times > 1 {
 		shape, c.Caption = shape*times, fmt.Sprintf("Heights are exaggerated %s times.", toPlace(times, 1))
 	}
 	a := &c.area
-	a.Height = math.Round(max(1, min(a.Width*shape, 0.8*min(width, half))))
+	a.Height = math.Round(max(1, min(a.Width*shape, tallest)))
 	across := math.Round(max(1, min(a.Width, a.Height/shape)))
 	a.Left, a.Width = a.Left+math.Round((a.Width-across)/2), across
 	c.addAxes(false)
@@ -48,7 +51,7 @@ func (p painter) survey(v Variable) (charts []*chart) {
 			p.scatter(c, view.Points)
 			return []*chart{c}
 		}
-		c := newMap(view.Title, view.fitting([]float64{half, whole}[min(k, 1)]), view.Frame)
+		c := newMap(view.Title, view.fitting([]float64{half, whole}[min(k, 1)]), tallestSurvey, view.Frame)
 		if view.Values == nil {
 			c.locate(view.Points)
 		} else {
@@ -110,7 +113,7 @@ func (p painter) maps(v Variable) (charts []*chart) {
 }
 
 func newSliceMap(title string, s Slice, l legend, values []float64) *chart {
-	c, grid := newMap(title+s.Title, s.fitting(half), s.Frame), cells{values, s.Columns, len(values) / s.Columns}
+	c, grid := newMap(title+s.Title, s.fitting(half), tallestMap, s.Frame), cells{values, s.Columns, len(values) / s.Columns}
 	c.fill(l, grid.grown(), s.Columns)
 	c.Marks = slices.Insert(c.Marks, 0, mark{Class: "veil", Path: grid.veil(c.area)})
 	c.addLegend(l)

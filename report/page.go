@@ -53,6 +53,8 @@ type section struct {
 	Title, Text, Code, Note string
 	Charts                  []*chart
 	Tables                  []Table
+	// Long lets a printed page end within it.
+	Long bool
 }
 
 // WriteHTML writes the page.
@@ -82,12 +84,16 @@ func (p *page) open() {
 			p.addOverview(len(p.Variables), l.Name, l.Verdict, l.figures())
 		}
 	}
-	p.Title, p.Subtitle = "Warping of "+list(names, 8), Count(p.Rows)+" samples"
+	subject := list(names, 8)
+	if len(names) > 8 {
+		subject = Count(len(names)) + " variables"
+	}
+	p.Title, p.Subtitle = "Warping of "+subject, Count(p.Rows)+" samples"
 	p.Question = "Can the warped values be treated as Gaussian?"
 	if p.Coords != nil {
-		p.Title, p.Subtitle, p.Question = "Map of "+list(names, 8), p.Subtitle+", located by "+list(p.Coords, 3), "Can the map be trusted?"
+		p.Title, p.Subtitle, p.Question = "Map of "+subject, p.Subtitle+", located by "+list(p.Coords, 3), "Can the map be trusted?"
 		if len(names) > 1 {
-			p.Title, p.Question = "Maps of "+list(names, 8), "Can the maps be trusted?"
+			p.Title, p.Question = "Maps of "+subject, "Can the maps be trusted?"
 		}
 	}
 	for _, grade := range []validate.Grade{validate.Fail, validate.Caution, validate.Pass} {
@@ -101,6 +107,8 @@ func (p *page) open() {
 		case graded == nil:
 		case len(p.Overview) == 1:
 			p.Answers = append(p.Answers, answer{grade, p.Overview[0].Reason})
+		case len(graded) == len(p.Overview) && len(graded) > 3:
+			p.Answers = append(p.Answers, answer{grade, "for all " + Count(len(graded)) + "."})
 		default:
 			p.Answers = append(p.Answers, answer{grade, "for " + list(graded, 12) + "."})
 		}
@@ -180,7 +188,7 @@ func (p painter) variable(r *Report, v Variable) chapter {
 	if v.Survey != nil {
 		c.Sections = append(c.Sections, section{Title: "Samples", Charts: slices.Insert(p.survey(v), 1, aside(half, nil, v.Survey.Facts...))})
 		if maps := p.maps(v); maps != nil {
-			c.Sections = append(c.Sections, section{Title: "Map", Charts: maps, Note: "Ground that is far from the samples is left blank. " + r.MapNote})
+			c.Sections = append(c.Sections, section{Title: "Map", Charts: maps, Note: r.MapNote, Long: len(maps) > 2})
 		}
 		if v.Test != nil {
 			c.Sections = append(c.Sections, section{Title: "Cross-validation", Charts: p.testPlots(v), Note: v.Test.Note})

@@ -127,19 +127,18 @@ func (p painter) coloured(c *chart, points Points, l legend) {
 // values on it, and is grey if most of its samples are limits.
 func (c *chart) splat(points Points, l legend) {
 	columns, rows := max(1, int(c.area.Width)), max(1, int(c.area.Height))
-	radius := 0
-	if len(points.X) < columns*rows {
-		radius = 1
-	}
+	radius := min(int(math.Sqrt(float64(columns*rows)/float64(len(points.X)))/3+0.7), 3)
 	type pixel struct{ shades, exact, limits float32 }
 	pixels := make([]pixel, columns*rows)
 	for i, v := range points.Values {
 		column, row, share := cellAt(c.x.share(points.X[i]), columns), cellAt(1-c.y.share(points.Y[i]), rows), float32(l.share(v))
 		for y := max(0, row-radius); y <= min(rows-1, row+radius); y++ {
 			for x := max(0, column-radius); x <= min(columns-1, column+radius); x++ {
-				if p := &pixels[x+columns*y]; points.side(i) != 0 {
+				switch p := &pixels[x+columns*y]; {
+				case (x-column)*(x-column)+(y-row)*(y-row) > radius*(radius+1):
+				case points.side(i) != 0:
 					p.limits++
-				} else {
+				default:
 					p.shades, p.exact = p.shades+share, p.exact+1
 				}
 			}

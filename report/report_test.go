@@ -47,19 +47,19 @@ func TestTicksStandWhereTheirLabelsSay(t *testing.T) {
 
 func TestMapsKeepTheirAspect(t *testing.T) {
 	for _, height := range []float64{20, 100, 700} {
-		c := newMap("", half, Frame{X: Span{"x", 1000, 1100}, Y: Span{"y", 0, height / 2}, Aspect: 2})
+		c := newMap("", half, tallestMap, Frame{X: Span{"x", 1000, 1100}, Y: Span{"y", 0, height / 2}, Aspect: 2})
 		if got := c.area.Height / c.area.Width; math.Abs(got/(height/100)-1) > 0.02 || c.Caption != "" {
 			t.Errorf("ground of shape %g is drawn as %g", height/100, got)
 		}
 	}
-	c := newMap("", half, Frame{X: Span{"x", 0, 1000}, Y: Span{"z", 0, 20}, Aspect: 1, Upright: true})
+	c := newMap("", half, tallestMap, Frame{X: Span{"x", 0, 1000}, Y: Span{"z", 0, 20}, Aspect: 1, Upright: true})
 	if got := c.area.Height / c.area.Width; math.Abs(got-0.4) > 0.01 || !strings.Contains(c.Caption, "20 times") {
 		t.Errorf("a section has the shape %g and the caption %q", got, c.Caption)
 	}
 }
 
 func TestNorthIsUp(t *testing.T) {
-	c := newMap("", half, Frame{X: Span{"x", 0, 2}, Y: Span{"y", 0, 2}, Aspect: 1})
+	c := newMap("", half, tallestMap, Frame{X: Span{"x", 0, 2}, Y: Span{"y", 0, 2}, Aspect: 1})
 	c.fill(legend{scale{hi: 1}, viridis}, []float64{0, 0, math.NaN(), 1}, 2)
 	_, text, _ := strings.Cut(string(c.Images[0].Source), ",")
 	img, err := png.Decode(base64.NewDecoder(base64.StdEncoding, bytes.NewBufferString(text)))

@@ -90,13 +90,17 @@ func (s scale) ticks(apart float64) (ticks []tick) {
 	return ticks
 }
 
-// bentTicks rounds each value as coarsely as the scale around it allows.
+// bentTicks takes the roundest value from each of some stretches of the scale.
 func (s scale) bentTicks(apart float64) (ticks []tick) {
-	for at := 0.0; at <= 1.01; at += apart / 2 {
-		step := round.Step(s.bentValue(at+apart/2) - s.bentValue(at-apart/2))
-		v := math.Round(s.bentValue(at)/step) * step
-		if v >= s.lo && v <= s.hi && (ticks == nil || s.share(v) > ticks[len(ticks)-1].share+0.7*apart) {
-			ticks = append(ticks, tick{s.share(v), toPlace(v, step)})
+	for at := 0.0; at < 1; {
+		lo, hi := s.bentValue(at), s.bentValue(min(at+apart*0.6, 1))
+		step := round.Step(10 * (hi - lo))
+		for math.Ceil(lo/step)*step > hi {
+			step = round.Step(step / 2.2)
+		}
+		v := math.Ceil(lo/step) * step
+		if at += apart; at < 1+apart*0.8 { // The last stretch may be too short to hold a round value.
+			ticks, at = append(ticks, tick{s.share(v), toPlace(v, step)}), s.share(v)+apart*0.8
 		}
 	}
 	return ticks
@@ -105,6 +109,9 @@ func (s scale) bentTicks(apart float64) (ticks []tick) {
 // ticksAcross returns ticks whose labels fit side by side in a width.
 func (s scale) ticksAcross(width float64) []tick {
 	ticks := s.ticks(55 / width)
+	if s.bend != 0 {
+		return s.ticks(max(45, (labelWidth(ticks)+8)/0.8) / width)
+	}
 	for apart := 70 / width; apart < 0.5; apart *= 1.3 {
 		if len(ticks) < 3 || (ticks[1].share-ticks[0].share)*width > labelWidth(ticks)+14 {
 			break

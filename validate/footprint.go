@@ -19,9 +19,9 @@ type Footprint struct {
 	// Spacing is that of the sparse samples along each axis, as in [decluster.CellSize].
 	Spacing []float64
 
-	origin []float64
-	survey *survey // in spacings
-	hull   []face
+	origin, unit []float64
+	survey       *survey // in units
+	hull         []face
 	// gap is how far from a sample a place within the hull may be.
 	gap float64
 }
@@ -32,10 +32,13 @@ func NewFootprint(ctx context.Context, coords [][]float64) (*Footprint, error) {
 	if err != nil {
 		return nil, err
 	}
-	f, scaled := &Footprint{Spacing: spacing}, make([][]float64, len(coords))
+	f, scaled := &Footprint{Spacing: spacing, unit: slices.Clone(spacing)}, make([][]float64, len(coords))
+	if len(coords) == 3 {
+		f.unit[2] /= 3 // The hull has no top or bottom to stop at.
+	}
 	for a, column := range coords {
 		f.origin, scaled[a] = append(f.origin, floats.Min(column)), slices.Clone(column)
-		floats.Scale(1/spacing[a], scaled[a])
+		floats.Scale(1/f.unit[a], scaled[a])
 	}
 	f.survey = newSurvey(scaled)
 	f.hull, f.gap = f.survey.hull(), max(2, math.Hypot(f.survey.span[0], f.survey.span[1])/16)
@@ -48,7 +51,7 @@ func NewFootprint(ctx context.Context, coords [][]float64) (*Footprint, error) {
 
 // Contains reports, for places given as columns, whether each is within a spacing
 // of a sample. In or beside the samples' hull it may be two spacings away, or a
-// sixteenth of their diagonal.
+// sixteenth of their diagonal. Vertical distances count three times.
 func (f *Footprint) Contains(places [][]float64) []bool {
 	inside := make([]bool, len(places[0]))
 	_ = par.Spans(len(inside), 2048, func(_, lo, hi int) error {
@@ -56,7 +59,7 @@ func (f *Footprint) Contains(places [][]float64) []bool {
 		for i := lo; i < hi; i++ {
 			var p near.Point
 			for a, column := range places {
-				p[a] = (column[i] - f.origin[a]) / f.Spacing[a]
+				p[a] = (column[i] - f.origin[a]) / f.unit[a]
 			}
 			distance := search.Reach(f.survey.tree, p, 1)
 			inside[i] = distance <= 1 || distance <= f.gap && encloses(f.hull, p)
