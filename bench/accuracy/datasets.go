@@ -2,6 +2,10 @@ package main
 
 import "gonum.org/v1/gonum/stat"
 
+// given lists, for some data sets, the variables that are known at the test sites
+// in a second scoring.
+var given = map[string][]string{"jura": {"Ni", "Zn"}}
+
 // A dataSet has a fixed training and test part. Its peers' figures were measured
 // on those parts beforehand.
 type dataSet struct {
@@ -18,7 +22,10 @@ var dataSets = []dataSet{
 		}
 	}},
 	{"jura", []string{"Xloc", "Yloc"}, []string{"Cd", "Co", "Cr", "Cu", "Ni", "Pb", "Zn"}, func(r run) []figure {
-		return []figure{atMost("mean of CRPS over the test's sd", stat.Mean(r.crpsOver(r.testDeviations()...), nil), 0.450, "gstat 0.477, geoML 0.455")}
+		return []figure{
+			atMost("mean of CRPS over the test's sd", stat.Mean(r.crpsOver(r.testDeviations()...), nil), 0.450, "gstat 0.477, geoML 0.455"),
+			atMost("MAE of Cd, given Ni and Zn", r.informed[0].Model.MAE, 0.3996, "Requeima et al. 0.3996"),
+		}
 	}},
 	{"windarling", []string{"Easting", "Northing"}, []string{"Fe", "SiO2", "Al2O3", "Mn", "P"}, func(r run) []figure {
 		ratios := r.crpsOver(0.02265, 0.02074, 0.008474, 0.002378, 0.0002079)

@@ -71,6 +71,7 @@ type run struct {
 	test     gp.Samples
 	rankings []validate.Ranking
 	scores   []validate.Result
+	informed []validate.Result // with some variables given
 	// negatives counts the means and 0.1% quantiles below zero.
 	negatives int
 }
@@ -92,11 +93,26 @@ func (d dataSet) run(ctx context.Context, folder string) (r run, err error) {
 		return r, err
 	}
 	r.rankings, r.scores = rankings, report.Variables
+	if r.informed, err = d.scoreInformed(ctx, model, r.test); err != nil {
+		return r, err
+	}
 	predictions, err := model.Predict(ctx, r.test.Coords, gp.Query{Quantiles: []float64{0.001}})
 	for _, p := range predictions {
 		r.negatives += floats.Count(func(v float64) bool { return v < 0 }, slices.Concat(p.Mean, p.Quantiles[0]))
 	}
 	return r, err
+}
+
+func (d dataSet) scoreInformed(ctx context.Context, model *gp.Model, test gp.Samples) ([]validate.Result, error) {
+	var known []int
+	for _, name := range given[d.name] {
+		known = append(known, slices.Index(d.vars, name))
+	}
+	if known == nil {
+		return nil, nil
+	}
+	report, err := validate.Test(ctx, model, test, known...)
+	return report.Variables, err
 }
 
 func (d dataSet) read(ctx context.Context, path string) (gp.Samples, error) {
