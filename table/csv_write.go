@@ -18,8 +18,7 @@ var csvFormat = format{
 // commas become points, and text that a spreadsheet would run as a formula gets
 // a leading apostrophe.
 type csvEncoder struct {
-	out   io.Writer
-	spans spanWriter
+	out io.Writer
 }
 
 func startCSV(out io.Writer, c *Contents) (encoder, error) {
@@ -38,7 +37,7 @@ func (w *csvEncoder) write(b *Batch, columns [][]float64) error {
 	if b != nil {
 		width += len(b.reader.names)
 	}
-	return w.spans.write(w.out, len(columns[0]), width, func(dst []byte, lo, hi int) ([]byte, error) {
+	return writeSpans(w.out, len(columns[0]), width, func(dst []byte, lo, hi int) ([]byte, error) {
 		return appendRows(dst, b, columns, lo, hi), nil
 	})
 }
@@ -78,10 +77,20 @@ func appendText(dst []byte, text string, quoted bool) []byte {
 	if isFormula(text) {
 		text = "'" + text
 	}
-	if !quoted && !strings.ContainsAny(text, ",;\t\"\r\n") {
+	if !quoted && !needsQuotes(text) {
 		return append(dst, text...)
 	}
 	return append(append(append(dst, '"'), strings.ReplaceAll(text, `"`, `""`)...), '"')
+}
+
+func needsQuotes(text string) bool {
+	for i := range len(text) {
+		switch text[i] {
+		case ',', ';', '\t', '"', '\r', '\n':
+			return true
+		}
+	}
+	return false
 }
 
 // signedLabel matches text such as the sieve fraction -2mm. With no operator,

@@ -29,6 +29,9 @@ type draft struct {
 	*Output
 	set  *Drafts
 	file *os.File
+	// unsynced counts the bytes since the latest sync began, and synced gets that sync's outcome.
+	unsynced int
+	synced   chan error
 	// ctx and to are those of a table or a grid.
 	ctx context.Context
 	to  *Destination
@@ -77,7 +80,7 @@ func (d *Drafts) Commit(ctx context.Context) error {
 	for _, f := range d.files {
 		var err error
 		if !f.isStream() {
-			err = f.file.Sync()
+			err = cmp.Or(f.awaitSync(), f.file.Sync())
 		}
 		if err := cmp.Or(err, f.file.Close()); err != nil {
 			return f.fault(err)
@@ -119,12 +122,31 @@ func (d *Drafts) Discard() {
 
 func (f *draft) Write(p []byte) (int, error) {
 	n, err := f.file.Write(p)
-	return n, f.fault(err)
+	return n, f.fault(cmp.Or(err, f.syncAhead(n)))
 }
 
-func (f *draft) writeAt(p []byte, offset int64) error {
-	_, err := f.file.WriteAt(p, offset)
-	return f.fault(err)
+func (f *draft) WriteAt(p []byte, offset int64) (int, error) {
+	n, err := f.file.WriteAt(p, offset)
+	return n, f.fault(cmp.Or(err, f.syncAhead(n)))
+}
+
+// syncAhead has the disk work while more is computed, which leaves little for the last sync.
+func (f *draft) syncAhead(written int) error {
+	const every = 32 << 20
+	if f.unsynced += written; f.unsynced < every || f.isStream() || f.synced != nil && len(f.synced) == 0 {
+		return nil
+	}
+	err, synced := f.awaitSync(), make(chan error, 1)
+	f.unsynced, f.synced = 0, synced
+	go func() { synced <- f.file.Sync() }()
+	return err
+}
+
+func (f *draft) awaitSync() error {
+	if f.synced == nil {
+		return nil
+	}
+	return <-f.synced
 }
 
 // fault names the destination in an error, in place of the hidden file.

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/anamorph/anamorph/internal/shared"
 	"github.com/anamorph/anamorph/table"
 )
 
@@ -107,6 +108,75 @@ func TestBytesDependOnNeitherPiecesNorThreads(t *testing.T) {
 	}
 }
 
+func openAll(t *testing.T, path string, options table.Options) (*table.Reader, *table.Batch) {
+	t.Helper()
+	r, err := table.Open(t.Context(), path, options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(r.Close)
+	b, err := r.All(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	return r, b
+}
+
+func TestEveryTableReadsBackExactly(t *testing.T) {
+	const wide = 2100
+	var names []string
+	for j := range wide {
+		names = append(names, fmt.Sprint("sim", j))
+	}
+	long := [][]float64{slices.Concat(randomColumn(30_000), []float64{-999, 5e-324, 1e300}), make([]float64, 30_003)}
+	for _, extension := range tableExtensions {
+		for _, columns := range [][][]float64{long, slices.Repeat([][]float64{{0.1, gap, 3}}, wide)} {
+			if len(columns) == wide {
+				columns[1] = []float64{1, 2, 3}
+			}
+			path, options := filepath.Join(t.TempDir(), "out"+extension), named(names[:2]...)
+			options.Columns[0].Literal = true
+			writePieces(t, path, table.Contents{Names: names[:len(columns)]}, nil, columns, 9999)
+			r, b := openAll(t, path, options)
+			same := func(a, b float64) bool { return a == b || math.IsNaN(a) && math.IsNaN(b) }
+			if !slices.EqualFunc(b.Columns[0], columns[0], same) || !slices.Equal(r.Names(), names[:len(columns)]) {
+				t.Errorf("%d columns changed in %s", len(columns), extension)
+			}
+		}
+	}
+}
+
+// rewrite passes a file through to another format, and returns the path.
+func rewrite(t *testing.T, path, extension, added string) string {
+	t.Helper()
+	r, b := openAll(t, path, named("V"))
+	path = filepath.Join(t.TempDir(), "out"+extension)
+	writePieces(t, path, table.Contents{Input: r, Names: []string{added}}, b, b.Columns, 2)
+	return path
+}
+
+func TestTextReadsBackFromTypedFormats(t *testing.T) {
+	const text = "id,V\n007,1\n\" a\r\nb\",2\n_x0041_x0042_\x01<&>,3\n<0.01,4\n"
+	for _, extension := range []string{".xlsx", ".parquet"} {
+		got := readFile(t, rewrite(t, convert(t, text, extension), ".csv", "again"))
+		check(t, string(got), "id,V,new,again\n007,1,1,1\n\" a\r\nb\",2,2,2\n_x0041_x0042_\x01<&>,3,3,3\n<0.01,4,4,4\n")
+	}
+}
+
+func TestTypedCellsKeepTheirTypes(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "in.parquet")
+	shared.RunReader(t, "python", "-c", `import sys, datetime as d, pyarrow as pa, pyarrow.parquet as pq
+noon = d.datetime(2021, 3, 4, 12, 30)
+pq.write_table(pa.table({"V": [1.0, 2.0], "id": ["12", "13"], "ok": [None, True], "day": [noon.date(), None],
+    "at": [noon, None], "utc": [noon.replace(tzinfo=d.UTC), None]}), sys.argv[1])`, path)
+	got := dumpOf(t, rewrite(t, path, ".parquet", "new"))
+	check(t, got.Types, []string{"double", "string", "bool", "date32[day]", "timestamp[us]", "timestamp[us, tz=UTC]", "double"})
+	second := []any{2.0, "13", true, nil, nil, nil, 2.0}
+	check(t, got.Rows, [][]any{{1.0, "12", nil, "2021-03-04", "2021-03-04 12:30:00", "2021-03-04 12:30:00+00:00", 1.0}, second})
+	got = dumpOf(t, rewrite(t, path, ".xlsx", "new"))
+	check(t, got.Rows, [][]any{{1.0, "12", nil, "2021-03-04 00:00:00", "2021-03-04 12:30:00", "2021-03-04T12:30:00Z", 1.0}, second})
+}
+
 const laboratory = `id,V,Cd,count,note,barcode,,note
 007,0.1,<0.01,3,=1+1,12345678901234567,,a
 100,NA,0.25,NA," a<b & ""c"" ",2,,b
@@ -199,5 +269,35 @@ func TestRefusesWhatShowsOnlyInTheRows(t *testing.T) {
 		if left, _ := os.ReadDir("."); err == nil || !strings.Contains(err.Error(), want) || len(left) > 0 {
 			t.Errorf("got %v and left %v, want %s", err, left, want)
 		}
+	}
+}
+
+func BenchmarkAppend(b *testing.B) {
+	random, text := rand.New(rand.NewPCG(1, 2)), []byte("id,X,Y,V\n")
+	for i := range 500_000 {
+		text = fmt.Appendf(text, "S%d,%.2f,%.2f,%.4f\n", i, 1e4*random.Float64(), 1e4*random.Float64(), random.ExpFloat64())
+	}
+	added := make([]float64, 1<<16)
+	for i := range added {
+		added[i] = random.NormFloat64()
+	}
+	for _, extension := range tableExtensions {
+		b.Run(extension, func(b *testing.B) {
+			for b.Loop() {
+				r, err := table.NewReader(bytes.NewReader(text), "t.csv", named("V"))
+				if err != nil {
+					b.Fatal(err)
+				}
+				to, err := table.NewDestination(filepath.Join(b.TempDir(), "out"+extension), table.Contents{Input: r, Names: []string{"A", "B"}})
+				if err == nil {
+					err = to.Append(b.Context(), func(rows *table.Batch) ([][]float64, error) {
+						return [][]float64{added[:rows.Rows()], added[1:][:rows.Rows()]}, nil
+					})
+				}
+				if err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
 	}
 }

@@ -18,7 +18,7 @@ var geoEASFormat = format{extensions: []string{".dat", ".gslib", ".geoeas", ".ou
 
 // geoEASGap fits single precision, and lies below GSLIB's usual lower trimming
 // limits, −1e21 among them. Under that limit −999 would pass for data.
-const geoEASGap = "-1e30"
+const geoEASGap, geoEASGapValue = "-1e30", -1e30
 
 // maxKeyBytes bounds the memory for texts that have a number. A text that is
 // first met after that gets a new number each time.
@@ -29,7 +29,6 @@ type geoEASEncoder struct {
 	names []string
 	// sources lists the columns that the input's become.
 	sources []geoEASColumn
-	spans   spanWriter
 
 	key      *bufio.Writer
 	keyBytes int
@@ -111,7 +110,7 @@ func (e *geoEASEncoder) writeBlock(b *block) error {
 			}
 		}
 	}
-	return e.spans.write(e.file, b.rows, len(e.names), func(dst []byte, lo, hi int) ([]byte, error) {
+	return writeSpans(e.file, b.rows, len(e.names), func(dst []byte, lo, hi int) ([]byte, error) {
 		for i := lo; i < hi; i++ {
 			for j := range e.sources {
 				dst = append(e.sources[j].appendCell(dst, b, i), ' ')
@@ -127,7 +126,7 @@ func (e *geoEASEncoder) writeBlock(b *block) error {
 
 // code returns a text's number, and adds it to the key if it is new.
 func (e *geoEASEncoder) code(c *geoEASColumn, from cell) int {
-	if n := natureOf(from); n == emptyNature || c.mixed && n.within(numericNature|gapNature) {
+	if n := natureOf(&from); n == emptyNature || c.mixed && n.within(numericNature|gapNature) {
 		return 0
 	}
 	text := from.String()
@@ -151,7 +150,7 @@ func (c *geoEASColumn) appendCell(dst []byte, b *block, row int) []byte {
 		return strconv.AppendInt(dst, int64(c.coded[row]), 10)
 	case c.codes == nil && from.kind == kindNumber:
 		return appendGeoEASNumber(dst, from.number)
-	case c.codes == nil && natureOf(from)&numericNature != 0:
+	case c.codes == nil && natureOf(&from)&numericNature != 0:
 		return append(dst, strings.ReplaceAll(strings.TrimSpace(from.text), "−", "-")...)
 	}
 	return append(dst, geoEASGap...)

@@ -6,6 +6,7 @@ import (
 	"encoding/xml"
 	"errors"
 	"fmt"
+	"io"
 	"math"
 	"slices"
 	"strings"
@@ -31,36 +32,38 @@ func checkGeoTIFF(c *Contents) error {
 	return nil
 }
 
-type geoTIFFEncoder struct{ out *bufio.Writer }
+type geoTIFFEncoder struct{ file *draft }
 
 func startGeoTIFF(f *draft, c *Contents) (encoder, error) {
-	out := bufio.NewWriterSize(f, 1<<18)
+	out := bufio.NewWriter(f)
 	d := newTIFFDirectory(c, false)
 	if d.pixels+8*uint64(c.Rows)*uint64(len(c.Names)) > classicTIFFBytes {
 		d = newTIFFDirectory(c, true)
 	}
 	d.write(out)
-	return geoTIFFEncoder{out}, out.Flush()
+	return geoTIFFEncoder{f}, out.Flush()
 }
 
 // classicTIFFBytes is the size past which a file is a BigTIFF.
 var classicTIFFBytes uint64 = math.MaxUint32
 
 func (e geoTIFFEncoder) write(_ *Batch, columns [][]float64) error {
-	var pixel []byte
-	for i := range columns[0] {
-		pixel = pixel[:0]
-		for _, column := range columns {
-			pixel = appendFloat64(pixel, column[i])
-		}
-		if _, err := e.out.Write(pixel); err != nil {
-			return err
-		}
-	}
-	return nil
+	return writePixels(e.file, columns)
 }
 
-func (e geoTIFFEncoder) finish() error { return e.out.Flush() }
+// writePixels writes the bytes of the numbers, row after row.
+func writePixels(out io.Writer, columns [][]float64) error {
+	return writeSpans(out, len(columns[0]), len(columns), func(dst []byte, lo, hi int) ([]byte, error) {
+		for i := lo; i < hi; i++ {
+			for _, column := range columns {
+				dst = appendFloat64(dst, column[i])
+			}
+		}
+		return dst, nil
+	})
+}
+
+func (geoTIFFEncoder) finish() error { return nil }
 
 // appendFloat64 appends v in little-endian order. All gaps get the same bits.
 func appendFloat64(dst []byte, v float64) []byte {

@@ -40,7 +40,7 @@ const (
 // within reports whether n has none but the allowed natures.
 func (n nature) within(allowed nature) bool { return n&^allowed == 0 }
 
-func natureOf(c cell) nature {
+func natureOf(c *cell) nature {
 	switch c.kind {
 	case kindNumber:
 		return floatNature(c.number)
@@ -69,7 +69,7 @@ func countSignificant(decimal string) int {
 }
 
 // timeIn returns the time of a date or a timestamp, and its nature.
-func timeIn(c cell) (time.Time, nature) {
+func timeIn(c *cell) (time.Time, nature) {
 	layout, n := "2006-01-02T15:04:05", timeNature
 	if c.kind == kindDate {
 		layout, n = time.DateOnly, dateNature
@@ -86,6 +86,9 @@ func timeIn(c cell) (time.Time, nature) {
 func textNature(text string) nature {
 	if text == "" {
 		return emptyNature
+	}
+	if isDigit(text[len(text)-1]) && text[0] >= 'A' && text[0] <= 'z' {
+		return labelNature
 	}
 	if n := plainNature(text); n != emptyNature {
 		return n
@@ -142,14 +145,14 @@ func oddNumberNature(text string, v float64) nature {
 }
 
 func countDigits(text string) (n int) {
-	for n < len(text) && text[n]-'0' <= 9 {
+	for n < len(text) && isDigit(text[n]) {
 		n++
 	}
 	return n
 }
 
 // numberIn returns the value of a cell, and whether it has one.
-func numberIn(c cell) (float64, bool) {
+func numberIn(c *cell) (float64, bool) {
 	if c.kind == kindNumber {
 		return c.number, !math.IsNaN(c.number)
 	}

@@ -21,6 +21,7 @@ type Codes struct {
 	// NegativeLimits reads a negative number as below the limit of its absolute value.
 	NegativeLimits bool `json:"negative_limits,omitempty"`
 	// Literal turns the well-known numbers off, for a column that a program wrote.
+	// The −1e30 that is written for a gap in Geo-EAS stays one.
 	Literal bool `json:"literal,omitempty"`
 }
 
@@ -177,7 +178,7 @@ func (d *decoder) isOrdinaryOutlier(v float64) bool {
 
 func (d *decoder) isCode(v float64) bool {
 	wellKnown := v <= -999 && slices.Contains(missingNumbers, v) || math.Abs(v) >= 1e21
-	return wellKnown && !d.Literal || slices.Contains(d.numbers, v)
+	return wellKnown && (!d.Literal || v == geoEASGapValue) || slices.Contains(d.numbers, v)
 }
 
 // judge tells a number from a code.

@@ -2,30 +2,35 @@ package table
 
 import (
 	"io"
+	"sync"
 
 	"github.com/anamorph/anamorph/internal/par"
 )
 
-// A spanWriter turns rows into bytes on all cores, and writes them in order.
-type spanWriter struct{ buffers [16][]byte }
+var spanBuffers = sync.Pool{New: func() any { return new([]byte) }}
 
-// write has encode append the rows from lo up to hi, for spans that cover all rows.
-func (w *spanWriter) write(out io.Writer, rows, width int, encode func(dst []byte, lo, hi int) ([]byte, error)) error {
+// writeSpans has encode append the rows from lo up to hi, on all cores, for spans
+// that cover all rows. Each span is written in its turn, while later ones are encoded.
+func writeSpans(out io.Writer, rows, width int, encode func(dst []byte, lo, hi int) ([]byte, error)) error {
 	// Wide tables take fewer rows at a time, so that the buffers stay small.
-	const spanValues = 1 << 13
-	span := max(1, spanValues/width)
-	for first := 0; first < rows; first += len(w.buffers) * span {
-		count := min(len(w.buffers)*span, rows-first)
-		err := par.Spans(count, span, func(task, lo, hi int) (err error) {
-			w.buffers[task], err = encode(w.buffers[task][:0], first+lo, first+hi)
-			return err
-		})
-		for task := 0; task < par.Count(count, span) && err == nil; task++ {
-			_, err = out.Write(w.buffers[task])
-		}
-		if err != nil {
-			return err
-		}
+	const spanValues = 1 << 14
+	size := max(1, spanValues/width)
+	// turns[i] gets the outcome of all the spans before the ith.
+	turns := make([]chan error, par.Count(rows, size)+1)
+	for i := range turns {
+		turns[i] = make(chan error, 1)
 	}
-	return nil
+	turns[0] <- nil
+	return par.Spans(rows, size, func(i, lo, hi int) (err error) {
+		buffer := spanBuffers.Get().(*[]byte)
+		defer spanBuffers.Put(buffer)
+		*buffer, err = encode((*buffer)[:0], lo, hi)
+		if earlier := <-turns[i]; earlier != nil {
+			err = earlier
+		} else if err == nil {
+			_, err = out.Write(*buffer)
+		}
+		turns[i+1] <- err
+		return err
+	})
 }

@@ -49,7 +49,6 @@ type typedEncoder struct {
 	names   []string // of the input's columns
 	natures []nature
 	rows    int
-	spans   spanWriter
 	// store is nil if the rows need not wait.
 	store *disk.Scratch
 	// pending holds packed rows that are in no block yet.
@@ -80,7 +79,7 @@ func (e *typedEncoder) write(b *Batch, columns [][]float64) error {
 		}
 	}
 	var mu sync.Mutex
-	return e.spans.write(writerFunc(e.keep), len(columns[0]), len(e.names)+len(columns), func(dst []byte, lo, hi int) (_ []byte, err error) {
+	return writeSpans(writerFunc(e.keep), len(columns[0]), len(e.names)+len(columns), func(dst []byte, lo, hi int) (_ []byte, err error) {
 		natures := make([]nature, len(e.names))
 		dst, err = e.pack(dst, natures, b, columns, lo, hi)
 		mu.Lock()
@@ -100,7 +99,8 @@ func (e *typedEncoder) pack(dst []byte, natures []nature, b *Batch, columns [][]
 		if b != nil {
 			cells = b.cells(cells[:0], i)
 		}
-		for j, c := range cells {
+		for j := range cells {
+			c := &cells[j]
 			if e.checkCell != nil {
 				if err := e.checkCell(c.text); err != nil {
 					return nil, b.faultIn(i, e.names[j], err)

@@ -3,6 +3,7 @@ package table
 import (
 	"encoding/binary"
 	"fmt"
+	"io"
 	"strings"
 )
 
@@ -16,16 +17,15 @@ type vtkEncoder struct {
 	// first is the offset of the first array, and stride the bytes of each, with its length.
 	first, stride int64
 	columns, rows int
-	buffer        []byte
 }
 
 func startVTK(f *draft, c *Contents) (encoder, error) {
 	e := &vtkEncoder{file: f, stride: 8 + 8*int64(c.Rows), columns: len(c.Names)}
 	header := e.header(c)
 	e.first = int64(len(header))
-	err := f.writeAt([]byte(header), 0)
+	_, err := f.WriteAt([]byte(header), 0)
 	for j := 0; j < e.columns && err == nil; j++ {
-		err = f.writeAt(binary.LittleEndian.AppendUint64(nil, 8*uint64(c.Rows)), e.arrayAt(j))
+		_, err = f.WriteAt(binary.LittleEndian.AppendUint64(nil, 8*uint64(c.Rows)), e.arrayAt(j))
 	}
 	return e, err
 }
@@ -55,12 +55,9 @@ func (e *vtkEncoder) header(c *Contents) string {
 func (e *vtkEncoder) arrayAt(column int) int64 { return e.first + int64(column)*e.stride }
 
 func (e *vtkEncoder) write(_ *Batch, columns [][]float64) error {
-	for j, column := range columns {
-		e.buffer = e.buffer[:0]
-		for _, v := range column {
-			e.buffer = appendFloat64(e.buffer, v)
-		}
-		if err := e.file.writeAt(e.buffer, e.arrayAt(j)+8+8*int64(e.rows)); err != nil {
+	for j := range columns {
+		out := io.NewOffsetWriter(e.file, e.arrayAt(j)+8+8*int64(e.rows))
+		if err := writePixels(out, columns[j:j+1]); err != nil {
 			return err
 		}
 	}
@@ -69,5 +66,6 @@ func (e *vtkEncoder) write(_ *Batch, columns [][]float64) error {
 }
 
 func (e *vtkEncoder) finish() error {
-	return e.file.writeAt([]byte("\n  </AppendedData>\n</VTKFile>\n"), e.arrayAt(e.columns))
+	_, err := e.file.WriteAt([]byte("\n  </AppendedData>\n</VTKFile>\n"), e.arrayAt(e.columns))
+	return err
 }

@@ -20,23 +20,19 @@ import (
 // so that rows stream into the archive, and it has no formulas.
 var xlsxFormat = format{extensions: []string{".xlsx"}, check: checkXLSX, start: startXLSX}
 
-// These are Excel's limits.
-const (
-	sheetRows    = 1 << 20
-	sheetColumns = 1 << 14
-	cellLength   = 1<<15 - 1
-)
+// cellLength is Excel's limit on a cell's text, in UTF-16 units.
+const cellLength = 1<<15 - 1
 
 func checkXLSX(c *Contents) error {
-	if width := len(c.header()); width > sheetColumns {
-		return fmt.Errorf("a sheet holds at most %d columns, and this output has %d; name a .csv or a .parquet", sheetColumns, width)
+	if width := len(c.header()); width > lastSheetColumn {
+		return fmt.Errorf("a sheet holds at most %d columns, and this output has %d; name a .csv or a .parquet", lastSheetColumn, width)
 	}
 	return errors.Join(checkSheetRows(c.Rows), c.checkHeader(checkSheetCell))
 }
 
 func checkSheetRows(rows int) error {
-	if rows >= sheetRows {
-		return fmt.Errorf("a sheet holds at most %d rows below its header, and this output has more; name a .csv or a .parquet", sheetRows-1)
+	if rows >= lastSheetRow {
+		return fmt.Errorf("a sheet holds at most %d rows below its header, and this output has more; name a .csv or a .parquet", lastSheetRow-1)
 	}
 	return nil
 }
@@ -90,8 +86,7 @@ type xlsxEncoder struct {
 	letters []string
 	natures []nature
 	// rows counts those written, with the header.
-	rows  int
-	spans spanWriter
+	rows int
 }
 
 func startXLSX(f *draft, c *Contents) (encoder, error) {
@@ -134,7 +129,7 @@ func (e *xlsxEncoder) begin(natures []nature, rows int) (err error) {
 func (e *xlsxEncoder) writeBlock(b *block) error {
 	first := e.rows + 1
 	e.rows += b.rows
-	return e.spans.write(e.sheet, b.rows, len(e.names), func(dst []byte, lo, hi int) ([]byte, error) {
+	return writeSpans(e.sheet, b.rows, len(e.names), func(dst []byte, lo, hi int) ([]byte, error) {
 		var row []byte
 		for i := lo; i < hi; i++ {
 			row = strconv.AppendInt(row[:0], int64(first+i), 10)
@@ -162,9 +157,9 @@ func (e *xlsxEncoder) openCell(dst []byte, column int, row []byte) []byte {
 // appendSheetCell closes a cell. Untyped digits are a number unless their column holds labels.
 func appendSheetCell(dst []byte, c cell, column nature) []byte {
 	measures := column.within(numberNature|gapNature|remarkNature) || column&realNature != 0 && column&numeralNature == 0
-	switch n := natureOf(c); {
+	switch n := natureOf(&c); {
 	case n&numberNature != 0 && (measures || c.kind != kindUntyped):
-		v, _ := numberIn(c)
+		v, _ := numberIn(&c)
 		return appendSheetNumber(dst, v)
 	case n == boolNature && c.text == "true":
 		return append(dst, `" t="b"><v>1</v></c>`...)
@@ -173,7 +168,7 @@ func appendSheetCell(dst []byte, c cell, column nature) []byte {
 	case n == dateNature || n == timeNature:
 		// Days count from 30 December 1899, but only after 1900's false leap day, and to the millisecond.
 		const unixDay = 25569
-		if t, _ := timeIn(c); t.Year() > 1900 && t.Nanosecond()%1e6 == 0 {
+		if t, _ := timeIn(&c); t.Year() > 1900 && t.Nanosecond()%1e6 == 0 {
 			style := `" s="2`
 			if n == timeNature {
 				style = `" s="3`

@@ -23,8 +23,12 @@ def write_parquet() -> None:
         "i64": pa.array([2**62 + 1, 0, None]),
         "u32": pa.array([2**32 - 1, 0, None], pa.uint32()),
         "u64": pa.array([2**64 - 1, 1, None], pa.uint64()),
-        "dec": pa.array([Decimal("-0.05"), None, Decimal("12.30")], pa.decimal128(5, 2)),
-        "wide": pa.array([Decimal("-12345678901234567890.1"), None, 1], pa.decimal128(30, 1)),
+        "dec": pa.array(
+            [Decimal("-0.05"), None, Decimal("12.30")], pa.decimal128(5, 2)
+        ),
+        "wide": pa.array(
+            [Decimal("-12345678901234567890.1"), None, 1], pa.decimal128(30, 1)
+        ),
         "ok": pa.array([True, None, False]),
         "day": pa.array([MOMENT.date(), None, dt.date(1969, 12, 31)]),
         "clock": pa.array([MOMENT.time(), None, None]),
