@@ -74,7 +74,9 @@ func headers(head []string, separators string) iter.Seq[layout] {
 // fits reports whether one of the next two records has as many cells as the header.
 func (l layout) fits(head []string) bool {
 	next := head[l.body:min(len(head), l.body+2)]
-	return slices.ContainsFunc(next, func(record string) bool { return len(l.sep.contents(record)) == len(l.names) })
+	return slices.ContainsFunc(next, func(record string) bool {
+		return !isRemark(record) && len(l.sep.contents(record)) == len(l.names)
+	})
 }
 
 // score gives 2 for each wanted name that the header has, and 1 for each that it nearly has.
