@@ -44,7 +44,7 @@ func (r rig) start(line string) process {
 	must(r.T, err)
 	defer log.Close()
 	p := process{exec.CommandContext(r.Context(), "anamorph-cluster", strings.Fields(line)...), log.Name()}
-	p.Env = append(r.server.Environ(), "TEMPORAL_API_KEY="+apiKey, "TEMPORAL_TLS=false")
+	p.Env = append(r.server.Environ(), "TEMPORAL_API_KEY="+apiKey, "TEMPORAL_TLS=false", "GOMAXPROCS=1") // One thread makes a shard last on any machine.
 	p.Dir, p.Stdout, p.Stderr = r.root, log, log
 	must(r.T, p.Start())
 	r.Cleanup(func() {
@@ -106,12 +106,17 @@ func TestRealServer(t *testing.T) {
 
 // testCrashes kills one of three workers in the middle of a shard, and then the server.
 func testCrashes(r rig) {
-	const job = "predict m.json --grid 1:260:0.5,1:300:0.5 --quantiles 0.5 -o "
+	const job = "predict m.json --grid 1:260:2,1:300:2 --block 2 --points 4 -o "
 	var workers []process
 	for range 3 {
 		workers = append(workers, r.start("worker ."))
 	}
-	submit := r.start("submit --shards 6 --timeout 3s " + job + "all.csv")
+	server := r.dial()
+	r.until("all three ask for work", func() bool {
+		queue, err := server.DescribeTaskQueue(r.Context(), "anamorph", enums.TASK_QUEUE_TYPE_ACTIVITY)
+		return err == nil && len(queue.GetPollers()) == 3
+	})
+	submit := r.start("submit --shards 6 --timeout 4s " + job + "all.csv")
 	r.until("all three are writing parts", func() bool { return r.count("all.csv.parts/.anamorph-*") == 3 })
 	must(r.T, workers[0].Process.Kill())
 	r.server.Kill()

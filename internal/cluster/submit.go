@@ -46,8 +46,8 @@ func (c *submitCommand) order() (o order, name string, _ error) {
 	switch encoded, _ := json.Marshal(o.Args); {
 	case o.Shards < 1 || o.Shards > part.MaxShards:
 		return o, "", cli.Usage(fmt.Errorf("--shards must be from 1 to %d", part.MaxShards))
-	case o.Timeout < time.Second:
-		return o, "", cli.Usage(errors.New("--timeout must be at least 1s"))
+	case o.Timeout < 4*time.Second:
+		return o, "", cli.Usage(errors.New("--timeout must be at least 4s, which is two heartbeats"))
 	case len(encoded) > maxArgBytes:
 		return o, "", cli.Usage(fmt.Errorf("the job's arguments are longer than the limit of %d bytes", maxArgBytes))
 	}

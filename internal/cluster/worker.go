@@ -36,7 +36,7 @@ func (c *workerCommand) Run(ctx context.Context) error {
 	defer server.Close()
 	w := worker.New(server, c.Queue, worker.Options{
 		MaxConcurrentActivityExecutionSize: 1,               // A step uses every core.
-		MaxHeartbeatThrottleInterval:       5 * time.Second, // A heartbeat's answer brings the news of a cancellation.
+		MaxHeartbeatThrottleInterval:       2 * time.Second, // A heartbeat's answer brings the news of a cancellation.
 	})
 	register(w, runner{program, c.Folder}.run)
 	log.Printf("taking work from the queue %s, in %s", c.Queue, c.Folder)
@@ -64,7 +64,7 @@ type runner struct{ program, folder string }
 func (w runner) run(ctx context.Context, t step) (reply, error) {
 	info, start := activity.GetInfo(ctx), time.Now()
 	log.Printf("%s: %v: attempt %d", info.WorkflowExecution.ID, t, info.Attempt)
-	defer beat(ctx, min(time.Second, t.Order.Timeout/10))()
+	defer beat(ctx)()
 	r, err := w.execute(ctx, t)
 	switch {
 	case ctx.Err() != nil:
@@ -83,10 +83,10 @@ func (w runner) run(ctx context.Context, t step) (reply, error) {
 }
 
 // beat sends heartbeats until it is stopped.
-func beat(ctx context.Context, interval time.Duration) (stop func()) {
+func beat(ctx context.Context) (stop func()) {
 	done := make(chan any)
 	go func() {
-		for ticks := time.Tick(interval); ; {
+		for ticks := time.Tick(500 * time.Millisecond); ; {
 			select {
 			case <-ticks:
 				activity.RecordHeartbeat(ctx)
