@@ -44,7 +44,8 @@ type incomplete struct {
 
 func (d incomplete) learn(ctx context.Context, w Warping, how trainer) (Warping, Report, error) {
 	lead, rest := splitAtMixing(w)
-	if Links(rest)[0].Spec().Kind == "ppmt" { // its marginal curves can use the limits as they are
+	pursues := Links(rest)[0].Spec().Kind == "ppmt"
+	if pursues { // its marginal curves can use the limits as they are
 		if lead == nil {
 			lead = Auto()
 		} else {
@@ -57,6 +58,9 @@ func (d incomplete) learn(ctx context.Context, w Warping, how trainer) (Warping,
 	unclosed := how
 	unclosed.leavesOpen = true
 	lead, report, err := learnAsGiven(ctx, lead, d.partial, d.weights, unclosed)
+	if err == nil && pursues {
+		lead, err = Load(frozen(lead.Spec()))
+	}
 	if err == nil {
 		d.partial, _, err = d.through(lead)
 	}
@@ -141,28 +145,30 @@ func (d incomplete) withGapsOf(filled [][]float64) [][]float64 {
 
 // settle fits a Gaussian chain by expectation and maximization, on a few thousand rows at most.
 func (d incomplete) settle(ctx context.Context, gaussian Warping, rough [][]float64) (Warping, error) {
-	const maxRounds, leastChange = 40, 1e-4
+	const maxRounds, leastGain = 40, 1e-4 // for each value of a row
 	// Rows without gaps are the better start, if there are enough: filled gaps hide correlation.
 	start := d.withGapsOf(rough)
 	rows, _ := completeRows(nil, start)
 	if len(rows) < 3*len(d.x) {
 		start = rough
 	}
+	if compositionOf(Links(gaussian)[0]) == nil && d.isFlat(rows) {
+		return nil, dataError(-1, -1, "the columns are collinear")
+	}
 	model, err := Initialize(ctx, gaussian, start, d.weights)
 	if err != nil {
-		if model, err = Initialize(ctx, gaussian, rough, d.weights); err != nil || d.isFlat(rows) {
-			return nil, errors.Join(err, errFlat)
-		}
-	} else if len(Links(model)) == 1 && model.Shape().Out < len(d.x) {
-		return nil, errFlat
+		model, err = Initialize(ctx, gaussian, rough, d.weights)
+	}
+	if err != nil {
+		return nil, err
 	}
 	few, rows := d, spreadRows(len(d.weights))
 	if rows != nil {
 		few = incomplete{d.subset(rows), pick(d.weights, rows)}
 	}
-	for round, last := 0, math.Inf(1); round < maxRounds; round++ {
+	for round, last := 0, math.Inf(-1); round < maxRounds; round++ {
 		next, _, logProb, err := few.refit(ctx, gaussian, model, trainer{startsOnly: true})
-		if err != nil || math.Abs(logProb-last) < leastChange {
+		if err != nil || logProb-last < leastGain*float64(len(d.x)) {
 			break // a row at fault is met again, with the whole table
 		}
 		model, last = next, logProb
@@ -170,12 +176,10 @@ func (d incomplete) settle(ctx context.Context, gaussian Warping, rough [][]floa
 	return model, ctx.Err()
 }
 
-var errFlat = dataError(-1, -1, "the columns are collinear")
-
-// isFlat reports whether the given rows, though many and varied, lie in a plane.
+// isFlat reports whether the given rows lie in a plane, though they are varied and enough not to.
 func (d incomplete) isFlat(rows []int32) bool {
 	x := d.subset(rows).x
-	if len(rows) < 3*len(x) || checkSpread(x) != nil {
+	if len(rows) <= len(x)+1 || checkSpread(x) != nil {
 		return false
 	}
 	white, err := linear.Whiten(linear.Moments(x, pick(d.weights, rows)))

@@ -9,9 +9,7 @@ import (
 	"sync"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/mat"
 
-	"github.com/anamorph/anamorph/internal/linear"
 	"github.com/anamorph/anamorph/internal/normal"
 	"github.com/anamorph/anamorph/internal/par"
 	"github.com/anamorph/anamorph/internal/vec"
@@ -80,7 +78,7 @@ func newIntegrator(c *completer) (in *integrator, err error) {
 	count := 4*c.width + 64
 	if in.form == affine {
 		count = 2*c.width + 8
-	} else if c.prior.Mean == nil {
+	} else if in.form == curved && c.prior.Mean == nil {
 		count += 512
 	}
 	if in.probes, err = sobolRuleOf(c.width, count); err == nil && c.prior.Mean == nil {
@@ -158,7 +156,7 @@ func (in *integrator) row(i int, nodes func(width, i int) (*rule, error), known 
 			return cloud{}, err
 		}
 	}
-	guess := fit.propose(u)
+	guess := fit.propose(u, s)
 	best, err := in.weigh(u, i, guess, r, s)
 	if in.form == affine || in.lossy {
 		return best, err
@@ -203,7 +201,7 @@ var lineRules = sync.OnceValue(func() (rules []*rule) {
 // randomNodes differ from row to row, so that draws do not fall on a lattice. The first
 // coordinate is stratified.
 func (in *integrator) randomNodes(width, i int) (*rule, error) {
-	count, random := []int{16, 32, 128}[in.form], seeded(i)
+	count, random := []int{16, 16, 128}[in.form], seeded(i)
 	if width > 1 {
 		count *= 2
 	}
@@ -219,126 +217,28 @@ func (in *integrator) randomNodes(width, i int) (*rule, error) {
 
 func seeded(stream int) *rand.Rand { return rand.New(rand.NewPCG(uint64(stream), 0x9e3779b97f4a7c15)) }
 
-// A proposal is the Gaussian mean + factor·ε of a row's coordinates, for a lower triangular factor.
-type proposal struct {
-	mean   []float64
-	factor mat.Matrix
-}
-
-// A regression is the Gaussian of a row's features.
-type regression struct {
-	mean, floors []float64
-	factor       mat.TriDense
-}
-
-var errNoDensity = errors.New("the row is so far out that its limits and gaps have no distribution")
-
-func (in *integrator) regress(u *unknowns, i int, s *Scratch) (*regression, error) {
-	probes, count := in.standardProbes, len(in.probes.weights)
-	if probes == nil {
-		z := s.Columns(in.width, count)
-		for j := range z {
-			mean, std := in.prior.at(j, i)
-			vec.Affine(z[j], in.probes.nodes[j], std, mean)
-		}
-		probes = s.Columns(len(u.order), count)
-		if err := in.rest.Backward(Tile{X: probes, Z: z}, s); err != nil {
-			return nil, err
-		}
-	}
-	r := &regression{floors: slices.Repeat([]float64{1 / farthest}, len(probes))}
-	if in.closure != nil && in.closure.takesZeros {
-		for j, part := range probes {
-			r.floors[j] += 0.02 * vec.Dot(part, in.probes.weights) / u.units[j]
-		}
-	}
-	width := u.measured + u.free()
-	features, row, described := s.Columns(width, count), s.Floats(len(probes)), s.Floats(width)
-	for p := range count {
-		for k, j := range u.order {
-			row[k] = probes[j][p] / u.units[j]
-		}
-		u.features(described, row, r.floors)
-		for k, v := range described {
-			features[k][p] = v
-		}
-	}
-	// The ridge is a share of each variance, and the widening allows for what the probes miss.
-	ridge, widening := []float64{1e-10, 1e-6, 1e-3}[in.form], []float64{1, 1.1, 1.3}[in.form]
-	if in.lossy {
-		ridge, widening = 0.1, 1
-	}
-	var covariance *mat.SymDense
-	r.mean, covariance = linear.Moments(features, in.probes.weights)
-	for k := range width {
-		covariance.SetSym(k, k, widening*widening*max(covariance.At(k, k), 1/farthest)*(1+ridge))
-		for l := range k {
-			covariance.SetSym(l, k, widening*widening*covariance.At(l, k))
-		}
-	}
-	var cholesky mat.Cholesky
-	if !cholesky.Factorize(covariance) {
-		return nil, &DataError{Column: -1, Err: errNoDensity}
-	}
-	cholesky.LTo(&r.factor)
-	return r, nil
-}
-
-// propose conditions on the row's measured values.
-func (r *regression) propose(u *unknowns) proposal {
-	width := len(r.mean)
-	if width == u.measured {
-		return proposal{}
-	}
-	white := make([]float64, u.measured)
-	u.features(white, u.lo, r.floors)
-	mean := slices.Clone(r.mean)
-	for k := range mean {
-		for l, v := range white[:min(k, u.measured)] {
-			mean[k] += r.factor.At(k, l) * v
-		}
-		if k < u.measured {
-			white[k] = (white[k] - mean[k]) / r.factor.At(k, k)
-		}
-	}
-	return proposal{mean[u.measured:], r.factor.SliceTri(u.measured, width)}
-}
-
-// adapted returns a Gaussian somewhat wider than the points. The fewer of them count,
-// the more it keeps of this one's width.
-func (g proposal) adapted(points cloud) (proposal, bool) {
-	const widening = 1.5
-	mean, covariance := linear.Moments(points.coordinates, points.weights)
-	counting := 1 / vec.Dot(points.weights, points.weights)
-	covariance.ScaleSym(widening, covariance)
-	covariance.SymRankK(covariance, 1/(1+math.Pow(counting/float64(len(mean)), 2)), mat.DenseCopyOf(g.factor))
-	var cholesky mat.Cholesky
-	if !cholesky.Factorize(covariance) {
-		return g, false
-	}
-	factor := new(mat.TriDense)
-	cholesky.LTo(factor)
-	return proposal{mean, factor}, true
-}
-
 // place maps the nodes into the region. The weights are logarithms, and lack the density.
 func (in *integrator) place(u *unknowns, g proposal, r *rule, s *Scratch) cloud {
 	count := len(r.weights)
 	c := cloud{coordinates: s.Columns(u.free(), count), y: s.Columns(len(u.order), count), weights: s.Zeros(count)}
 	row, white := s.Floats(len(u.order)), s.Floats(u.free())
+	logScale := 0.0
+	for k := range white {
+		logScale += math.Log(g.factor.At(k, k))
+	}
 	for p := range count {
-		logSpacing := 0.0 // the inverse of the untruncated proposal's density
+		logSpacing := logScale // the inverse of the untruncated proposal's density
 		logVolume := u.walk(row, func(k int, lo, hi float64) float64 {
 			mean, std := g.mean[k], g.factor.At(k, k)
 			for l, v := range white[:k] {
 				mean += g.factor.At(k, l) * v
 			}
 			if white[k] = r.nodes[k][p]; !math.IsInf(lo, -1) || !math.IsInf(hi, 1) {
-				lo, hi = (lo-mean)/std, (hi-mean)/std
-				white[k] = normal.TruncatedQuantile(lo, hi, normal.CDF(white[k]))
-				c.weights[p] += normal.LogMass(lo, hi)
+				var logMass float64
+				white[k], logMass = normal.TruncatedDraw((lo-mean)/std, (hi-mean)/std, normal.CDF(white[k]))
+				c.weights[p] += logMass
 			}
-			logSpacing += math.Log(std) - normal.LogPDF(white[k])
+			logSpacing -= normal.LogPDF(white[k])
 			c.coordinates[k][p] = mean + std*white[k]
 			return c.coordinates[k][p]
 		})

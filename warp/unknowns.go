@@ -5,6 +5,8 @@ import (
 	"errors"
 	"math"
 	"slices"
+
+	"github.com/anamorph/anamorph/internal/vec"
 )
 
 // A chart gives coordinates to the unknown values of a row, in which they are about
@@ -117,32 +119,48 @@ func (u *unknowns) pattern() string {
 	return string(key)
 }
 
-// features describes a whole row, given in the order of u: first its measured values,
-// on a scale that suits a regression, and then its coordinates. A share counts as no
-// less than its floor.
-func (u *unknowns) features(dst, row, floors []float64) {
-	if u.chart == onLine {
-		copy(dst, row)
-		return
+// features describes whole rows, given by columns in the data's units: first the measured
+// values, on a scale that suits a regression, and then the coordinates. A share counts as
+// no less than its floor. It returns as many features as are wanted.
+func (u *unknowns) features(wanted int, x [][]float64, floors []float64, s *Scratch) [][]float64 {
+	rows := len(x[0])
+	features := s.Columns(len(x), rows)
+	for k, j := range u.order {
+		vec.Affine(features[k], x[j], 1/u.units[j], 0)
 	}
-	reference, left := 1.0, 0.0
+	if u.chart == onLine {
+		return features[:wanted]
+	}
+	// Each share is divided by the measured ones' sum, or by what comes after it, or by nothing.
+	divisor, later := s.Zeros(rows), s.Floats(rows)
 	switch u.chart {
 	case ofMeasured:
-		reference = sum(row[:u.measured])
+		copy(divisor, acrossColumns(features[:u.measured], vec.Add, s))
 	case ofRemainder:
-		left = max(1-sum(row), noRemainder)
+		vec.Affine(divisor, acrossColumns(features, vec.Add, s), -1, 1)
+		vec.Clamp(divisor, divisor, noRemainder, 1)
 	}
-	for k, share := range slices.Backward(row) {
-		share = max(share, floors[u.order[k]])
-		switch {
-		case k >= len(dst):
-		case k < u.measured || u.chart == ofMeasured:
-			dst[k] = math.Log(share / reference)
-		default:
-			dst[k] = math.Log(share / left)
+	for k, share := range slices.Backward(features) {
+		vec.Clamp(share, share, floors[u.order[k]], math.Inf(1))
+		if u.chart == ofMeasured {
+			vec.Div(share, share, divisor)
+		} else if k >= u.measured {
+			vec.Add(later, divisor, share)
+			vec.Div(share, share, divisor)
+			divisor, later = later, divisor
 		}
-		left += share
+		vec.Log(share, share)
 	}
+	return features[:wanted]
+}
+
+// corner returns the row with its unknown values at their lower bounds, as a table.
+func (u *unknowns) corner(s *Scratch) [][]float64 {
+	x := s.Columns(len(u.order), 1)
+	for k, j := range u.order {
+		x[j][0] = u.lo[k] * u.units[j]
+	}
+	return x
 }
 
 func sum(values []float64) (total float64) {

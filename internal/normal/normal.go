@@ -123,12 +123,27 @@ func narrow(lo, hi float64) (logMass, mean, variance float64) {
 // lo to hi below it. Beyond 37, where Φ underflows, it is right to a thousandth of
 // the distance from the nearer end.
 func TruncatedQuantile(lo, hi, p float64) float64 {
-	const underflow = -37
+	x, _ := TruncatedDraw(lo, hi, p)
+	return x
+}
+
+// TruncatedDraw returns [TruncatedQuantile] and [LogMass] for about the cost of one.
+func TruncatedDraw(lo, hi, p float64) (x, logMass float64) {
+	const underflow, cancels = -37, 1e-3
 	if lo > -hi {
-		return -TruncatedQuantile(-hi, -lo, 1-p)
+		x, logMass = TruncatedDraw(-hi, -lo, 1-p)
+		return -x, logMass
+	}
+	if !(lo <= hi) {
+		return math.NaN(), math.NaN()
 	}
 	if hi < underflow { // the density is exponential there
-		return max(lo, hi-math.Log(p+(1-p)*math.Exp(hi*(hi-lo)))/hi)
+		return max(lo, hi-math.Log(p+(1-p)*math.Exp(hi*(hi-lo)))/hi), LogMass(lo, hi)
 	}
-	return min(max(Quantile(min((1-p)*CDF(lo)+p*CDF(hi), 1)), lo), hi)
+	below, upTo := CDF(lo), CDF(hi)
+	x = min(max(Quantile(min((1-p)*below+p*upTo, 1)), lo), hi)
+	if upTo-below < cancels*upTo {
+		return x, LogMass(lo, hi)
+	}
+	return x, math.Log(upTo - below)
 }

@@ -54,8 +54,8 @@ func TestTruncatedAtTheExtremes(t *testing.T) {
 func TestTruncatedQuantileSplitsTheMass(t *testing.T) {
 	for _, c := range [][3]float64{{-inf, inf, 1e-12}, {-inf, -1, 1e-12}, {20, inf, 1e-9}, {-1, 3, 1e-12}, {60, 60.02, 1e-3}, {-inf, -100, 1e-3}} {
 		for _, p := range []float64{0.01, 0.5, 0.9} {
-			q := TruncatedQuantile(c[0], c[1], p)
-			if got := math.Exp(LogMass(c[0], q) - LogMass(c[0], c[1])); !(math.Abs(got-p) < c[2]) {
+			q, logMass := TruncatedDraw(c[0], c[1], p)
+			if got := math.Exp(LogMass(c[0], q) - logMass); !(math.Abs(got-p) < c[2]) {
 				t.Errorf("the %v quantile of (%v, %v) is %v, which has %v below it", p, c[0], c[1], q, got)
 			}
 		}
