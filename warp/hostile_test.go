@@ -172,3 +172,31 @@ func rescalesRows(link warp.Warping) bool {
 	learned := link.Spec().Learned
 	return len(learned) > 0 && slices.Equal(learned[0]["remainder"], []float64{0})
 }
+
+// A chain that parses can be started on a small table, or says why not, and can then be saved.
+func FuzzStart(f *testing.F) {
+	for _, chain := range []string{
+		"log(shift=[0, 1e300]) | zscore(mean=1, std=1e-300)", "sigmoid(-1, 1e3, 0.4) | boxcox(exponent=2, fixed=true)",
+		"arcsinh(scale=3) | sinharcsinh(skewness=5, tailweight=0.1, fixed=skewness) | spline(knots_per_arm=1)",
+		"ilr(total=[100, 1e6], remainder=false) | normalscore(lower=-inf, upper=9)", "percolumn(log, center | scale(scale=2)) | pca(n_components=1)",
+		"robustpca(support_fraction=0.5, seed=2) | rotation(fixed=true)", "yeojohnson(exponent=1) | identity(lower=0)",
+	} {
+		f.Add(chain)
+	}
+	x, censored := censor(lognormals(1, 2, 12), func(_, _ int) (lo, hi float64) { return 0.4, 4 })
+	f.Fuzz(func(t *testing.T, chain string) {
+		w, err := warp.Parse(chain)
+		if err != nil {
+			return
+		}
+		if w, err = warp.InitializeCensored(t.Context(), w, x, censored, nil); err != nil {
+			return
+		}
+		if _, err := json.Marshal(w.Spec()); err != nil {
+			t.Fatalf("%q cannot be saved: %v", chain, err)
+		}
+		if _, err := warp.Load(w.Spec()); err != nil {
+			t.Fatalf("%q cannot be loaded: %v", chain, err)
+		}
+	})
+}

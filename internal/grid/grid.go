@@ -110,7 +110,7 @@ func (g Grid) Corners() (corners Grid) {
 func (a Axis) nodes() func(i int) float64 {
 	const exactDecimals = 15
 	scale := math.Pow10(max(decimals(a.First), decimals(a.Step)))
-	if scale > math.Pow10(exactDecimals) {
+	if scale > math.Pow10(exactDecimals) || math.IsInf(scale*(math.Abs(a.First)+float64(a.Count)*a.Step), 0) {
 		return func(i int) float64 { return a.First + float64(i)*a.Step }
 	}
 	first, step := math.Round(a.First*scale), math.Round(a.Step*scale)
