@@ -135,8 +135,10 @@ func (p *page) addOverview(chapter int, name string, v validate.Verdict, figures
 func (v Variable) figures() []string {
 	switch {
 	case v.Test != nil:
-		return []string{Count(v.Count), percent(v.Verdict.Skill), percent(v.Test.Model.Cover90), Number(v.Test.Model.Bias, 2)}
-	case v.Survey == nil && v.Latent != nil && !v.isCensored():
+		return []string{Count(v.Test.Count), percent(v.Verdict.Skill), percent(v.Test.Model.Cover90), Number(v.Test.Model.Bias, 2)}
+	case v.Survey != nil:
+		return []string{"0", "–", "–", "–"}
+	case v.Latent != nil && !v.isCensored():
 		return v.Latent.figures()
 	}
 	return []string{Count(v.Count), "–", "–", "–"}
@@ -250,7 +252,7 @@ func (d Distribution) plots(when string) []*chart {
 }
 
 func (r *Report) mixed() chapter {
-	c := chapter{Title: "The joint warping", Sections: []section{{Text: "One chain takes all variables to these latent columns.", Code: r.Mixed.Chain}}}
+	c := chapter{Title: "The joint warping", Sections: []section{{Text: "One chain takes all variables to these latent columns. Their histograms leave out any row with a gap or a limit.", Code: r.Mixed.Chain}}}
 	for _, l := range r.Mixed.Latents {
 		s := section{Title: l.Name, Charts: l.plots(""), Note: l.VariogramNote}
 		if r.Coords != nil {

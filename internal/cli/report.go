@@ -68,6 +68,9 @@ func (m *model) report(ctx context.Context, s scores) (r *report.Report, err err
 		r, err = review.Warping(m.warping, names, m.Summary.Data.Columns, m.Summary.Latent.Columns, m.Summary.Sketches)
 	} else {
 		names.Coords, names.Covariates = m.Spatial.Coords, m.Spatial.Covariates
+		if m.Spatial.Outliers != nil {
+			names.Lines = m.Spatial.Outliers.Lines
+		}
 		r, err = review.Spatial(ctx, m.Spatial.process, names, s.report)
 	}
 	if err != nil {

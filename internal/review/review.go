@@ -11,13 +11,18 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/anamorph/anamorph/internal/par"
+	"github.com/anamorph/anamorph/internal/vec"
 	"github.com/anamorph/anamorph/report"
 	"github.com/anamorph/anamorph/validate"
 	"github.com/anamorph/anamorph/warp"
 )
 
-// Names are those of a model's columns.
-type Names struct{ Vars, Latents, Coords, Covariates []string }
+// Names are those of a model's columns and samples.
+type Names struct {
+	Vars, Latents, Coords, Covariates []string
+	// Lines holds each sample's line in its table. Nil numbers them from 1.
+	Lines []int
+}
 
 // Sketches are what a warping alone keeps of its samples.
 type Sketches struct {
@@ -34,9 +39,9 @@ func Sketch(w warp.Warping, x, z [][]float64, weights []float64, censored [][]in
 	z, latentSides := latentLimits(w, z, censored)
 	err = par.For(len(x)+len(z), func(k int) (err error) {
 		if j := k - len(x); j >= 0 {
-			s.Latent[j], err = warp.NewSketch(z[j], weights, sidesOf(latentSides, j))
+			s.Latent[j], err = sketchOf(z[j], weights, sidesOf(latentSides, j))
 		} else {
-			s.Data[k], err = warp.NewSketch(x[k], weights, sidesOf(censored, k))
+			s.Data[k], err = sketchOf(x[k], weights, sidesOf(censored, k))
 		}
 		return err
 	})
@@ -45,6 +50,15 @@ func Sketch(w warp.Warping, x, z [][]float64, weights []float64, censored [][]in
 	}
 	s.Pairs, err = warp.SketchPairs(exact(z, latentSides), weights, mostPairs)
 	return s, err
+}
+
+// sketchOf returns the zero sketch for a column of gaps. A mixing warping gives
+// those if every row has a limit or a gap.
+func sketchOf(column, weights []float64, sides []int8) (warp.Sketch, error) {
+	if lo, hi := vec.MinMax(column); lo > hi {
+		return warp.Sketch{}, nil
+	}
+	return warp.NewSketch(column, weights, sides)
 }
 
 // Check returns an error unless decoded sketches fit a warping's shape.
@@ -57,7 +71,9 @@ func (s *Sketches) Check(shape warp.Shape) error {
 	}
 	var faults []error
 	for _, sketch := range append(s.Data[:shape.In:shape.In], s.Latent...) {
-		faults = append(faults, sketch.Check())
+		if sketch.Shares != nil {
+			faults = append(faults, sketch.Check())
+		}
 	}
 	for _, pair := range s.Pairs {
 		faults = append(faults, pair.Check(shape.Out))
@@ -122,7 +138,7 @@ func distributions(w warp.Warping, names Names, data, latent []warp.Normality, s
 	r = &report.Report{Variables: make([]report.Variable, len(data))}
 	all := make([]report.Latent, len(latent))
 	for k := range all {
-		if all[k].Distribution = (report.Distribution{Name: names.Latents[k], Normality: latent[k]}); s != nil {
+		if all[k].Distribution = (report.Distribution{Name: names.Latents[k], Normality: latent[k]}); s != nil && s.Latent[k].Shares != nil {
 			all[k].Sketch = &s.Latent[k]
 		}
 	}
@@ -131,7 +147,7 @@ func distributions(w warp.Warping, names Names, data, latent []warp.Normality, s
 	}
 	for j := range r.Variables {
 		v := &r.Variables[j]
-		if v.Distribution = (report.Distribution{Name: names.Vars[j], Normality: data[j]}); s != nil {
+		if v.Distribution = (report.Distribution{Name: names.Vars[j], Normality: data[j]}); s != nil && s.Data[j].Shares != nil {
 			v.Sketch = &s.Data[j]
 		}
 		if r.Mixed == nil {

@@ -71,9 +71,6 @@ func newStudy(ctx context.Context, m *gp.Model, names Names) (*study, error) {
 		s.places[0] = unwrapped(s.places[0])
 	}
 	needed, used := s.samples.Targets(), []int{}
-	if !m.Warping().Shape().Elementwise {
-		needed = append(needed, s.samples.Values...)
-	}
 	rows := make([][]int, len(s.samples.Values))
 	for i := range s.samples.Len() {
 		usable, seen := !slices.ContainsFunc(needed, func(column []float64) bool { return math.IsNaN(column[i]) }), false
@@ -143,9 +140,22 @@ func unwrapped(longitudes []float64) []float64 {
 	return near
 }
 
+// trusted returns a variable with gaps for its suspected gross errors, which its
+// warping may be unable to take.
+func (s *study) trusted(j int) []float64 {
+	values := slices.Clone(s.samples.Values[j])
+	for _, i := range s.suspects(j) {
+		values[i] = math.NaN()
+	}
+	return values
+}
+
 // distributions describes the samples before and after the warping, declustered.
 func (s *study) distributions() (*report.Report, error) {
-	w, x := s.model.Warping(), s.samples.Values
+	w, x := s.model.Warping(), slices.Clone(s.samples.Values)
+	for j := range x {
+		x[j] = s.trusted(j)
+	}
 	z, _, err := warp.Forward(w, x)
 	if err != nil {
 		return nil, err
@@ -158,13 +168,16 @@ func (s *study) distributions() (*report.Report, error) {
 		if k >= len(x) {
 			j, censored = k-len(x), latentSides
 		}
-		weights := s.byVar[min(j, len(x)-1)].weights
+		weights := s.all.weights
+		if k < len(x) || w.Shape().Elementwise {
+			weights = s.byVar[j].weights
+		}
 		d, err := warp.Diagnose(columns[k:k+1], weights)
 		if err != nil {
 			return err
 		}
 		measures[k] = d.Columns[0]
-		all[k], err = warp.NewSketch(columns[k], weights, sidesOf(censored, j))
+		all[k], err = sketchOf(columns[k], weights, sidesOf(censored, j))
 		return err
 	})
 	if err != nil {

@@ -63,8 +63,9 @@ func (s *study) longer() int {
 func (s *study) survey(j int, d report.Distribution) *report.Survey {
 	rows := s.byVar[j].rows
 	values, sides := pick(s.samples.Values[j], rows), pick(sidesOf(s.samples.Censored, j), rows)
-	q := weighted.Quantiles(values, slices.Repeat([]float64{1}, len(values)), 0.01, 0.5, 0.99)
-	survey := &report.Survey{Low: q[0], Median: q[1], High: q[2], Facts: s.facts(j, d, values, sides, q[1])}
+	trusted := slices.DeleteFunc(s.trusted(j), math.IsNaN)
+	q := weighted.Quantiles(trusted, slices.Repeat([]float64{1}, len(trusted)), 0.01, 0.5, 0.99)
+	survey := &report.Survey{Low: q[0], Median: q[1], High: q[2], Facts: s.facts(j, d, trusted, sides, q[1])}
 	if survey.Low == survey.High {
 		survey.Low, survey.High = vec.MinMax(values)
 	}
@@ -101,9 +102,9 @@ func (s *study) facts(j int, d report.Distribution, values []float64, sides []in
 			facts = append(facts, []string{name, report.Count(n)})
 		}
 	}
-	count("Values", len(values))
-	count("Samples without one", len(s.all.rows)-len(values))
-	count("Suspected gross errors", len(s.suspects(j)))
+	count("Values", len(s.byVar[j].rows))
+	count("Samples without one", len(s.all.rows)-len(s.byVar[j].rows))
+	count("Suspected gross errors, left out below", len(s.suspects(j)))
 	if sides != nil {
 		var bySide [3]int
 		for _, side := range sides {
@@ -111,7 +112,7 @@ func (s *study) facts(j int, d report.Distribution, values []float64, sides []in
 		}
 		count("Below a limit", bySide[0])
 		count("Above a limit", bySide[2])
-		if lo, hi := vec.MinMax(exact([][]float64{values}, [][]int8{sides})[0]); lo <= hi {
+		if lo, hi := vec.MinMax(exact([][]float64{s.trusted(j)}, s.samples.Censored[j:j+1])[0]); lo <= hi {
 			add("Least exact value", lo)
 			add("Greatest exact value", hi)
 		}
@@ -139,15 +140,18 @@ func (s *study) suspectTable(j int) []report.Table {
 		return nil
 	}
 	t := report.Table{
-		Title: "Suspected gross errors", Header: slices.Concat([]string{"Sample"}, s.names.Coords, []string{s.names.Vars[j], "Chance"}),
-		Note: "The map gives these values little weight. Check them against the laboratory’s records: a real hot spot looks the same. " +
-			"Samples are counted from the table’s first row of data.",
+		Title: "Suspected gross errors", Header: slices.Concat([]string{"Line"}, s.names.Coords, []string{s.names.Vars[j], "Chance"}),
+		Note: "The map gives these values little weight, and the histograms leave them out. " +
+			"Check them against the laboratory’s records: a real hot spot looks the same.",
 	}
 	if slices.SortStableFunc(rows, func(a, b int) int { return cmp.Compare(chances[b], chances[a]) }); len(rows) > most {
 		t.Note += fmt.Sprintf(" These are the likeliest %d of %d.", most, len(rows))
 	}
 	for _, i := range rows[:min(most, len(rows))] {
 		cells := []string{strconv.Itoa(i + 1)}
+		if s.names.Lines != nil {
+			cells[0] = strconv.Itoa(s.names.Lines[i])
+		}
 		for _, column := range slices.Concat(s.samples.Coords, s.samples.Values[j:j+1]) {
 			cells = append(cells, strconv.FormatFloat(column[i], 'g', 10, 64))
 		}
