@@ -100,13 +100,30 @@ func TestInterruptLeavesNoFile(t *testing.T) {
 	}
 }
 
-// TestReadme runs every anamorph command in the README, in order,
-// in a folder that has the examples.
-func TestReadme(t *testing.T) {
+func TestReadme(t *testing.T) { runPage(t, "README.md") }
+
+func TestTutorial(t *testing.T) {
+	page, err := os.ReadFile(filepath.Join(runPage(t, "docs/tutorial.md"), "jura", "report.html"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, verdict := range []string{"<b>With care</b> for Cd.", "<b>Yes</b> for Ni and Zn."} {
+		if !strings.Contains(string(page), verdict) {
+			t.Errorf("the tutorial expects %s", verdict)
+		}
+	}
+}
+
+func TestMigrating(t *testing.T) { runPage(t, "docs/migrating.md") }
+
+// runPage runs every anamorph command in a page of the manual, in order, in a
+// folder that has the examples. It returns that folder.
+func runPage(t *testing.T, path string) string {
+	t.Helper()
 	if _, err := exec.LookPath("sh"); err != nil {
 		t.Skip("needs a POSIX shell")
 	}
-	text, err := os.ReadFile("../../README.md")
+	text, err := os.ReadFile(filepath.Join("../..", path))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -129,6 +146,7 @@ func TestReadme(t *testing.T) {
 		count++
 	}
 	if count == 0 {
-		t.Error("the README has no command")
+		t.Errorf("%s has no command", path)
 	}
+	return folder
 }
