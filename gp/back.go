@@ -90,6 +90,9 @@ func (p *part) backTransform(ctx context.Context, b belief, q Query) (out []Pred
 // kriging's wherever they are not negative.
 func (p *part) split() (curves []warp.Warping, mixer warp.Warping) {
 	links := warp.Links(p.warping)
+	if p.slacks != nil {
+		links = append(slices.Clip(links), slackLink{warp.Identity(), p.slacks})
+	}
 	own := slices.IndexFunc(links, func(link warp.Warping) bool { return !link.Shape().Elementwise })
 	if own < 0 || len(p.nonNegative) == 1 {
 		own = len(links)

@@ -137,6 +137,9 @@ func (b *batch) squareWeights(dst []float64, v []vec.Lanes, cells []cell, t int)
 // its noisy share are details, which take time.
 func (p *part) column(ctx context.Context, c int, targets [][]float64, neighbors int, detailed bool) (kriged, error) {
 	own, err := p.krigers[c].krige(ctx, targets, neighbors, detailed)
+	if s := p.slackAt(c); s != nil && err == nil {
+		return own, s.narrow(ctx, own, targets, neighbors)
+	}
 	if err != nil || !p.borrows && !detailed {
 		return own, err
 	}
@@ -167,17 +170,14 @@ func (p *part) column(ctx context.Context, c int, targets [][]float64, neighbors
 // explainedAt averages the shares at the nearest completed places, by inverse
 // squared distance.
 func (b *borrower) explainedAt(search *near.Searcher, place near.Point) float64 {
-	var sum, total float64
-	b.around(search, place, func(position int32, weight float64) { sum, total = sum+weight*b.explained[position], total+weight })
-	return sum / total
-}
-
-func (b *borrower) around(search *near.Searcher, place near.Point, visit func(position int32, weight float64)) {
 	const nearest = 6
+	var sum, total float64
 	at := b.places.chart.locate(place)
 	for _, position := range search.Nearest(b.places.tree, at, nearest) {
 		p := b.places.chart.locate(b.places.points[b.places.tree.Order()[position]])
 		lag := near.Point{p[0] - at[0], p[1] - at[1], p[2] - at[2]}
-		visit(position, 1/min(dot(lag, lag)+1/largest, math.MaxFloat64))
+		weight := 1 / min(dot(lag, lag)+1/largest, largest)
+		sum, total = sum+weight*b.explained[position], total+weight
 	}
+	return sum / total
 }

@@ -25,6 +25,7 @@ func (m *Model) predictMixed(ctx context.Context, targets [][]float64, q Query) 
 	}
 	g := group{sequence(len(all)), rows, m.knownRows(q.Known, rows)}
 	_, wanted := q.Known.variables()
+	b = p.withoutSlack(b)
 	prior := warp.Prior{Mean: pickRows(b.mean, rows), Variance: pickRows(b.measured(), rows)}
 	return all, g.locate(warp.Conditionals(ctx, p.warping, g.Values, g.Censored, prior, func(i int, points [][]float64, weights []float64) {
 		for _, j := range wanted {

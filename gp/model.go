@@ -49,6 +49,7 @@ type part struct {
 	nonNegative []bool // by variable
 	warping     warp.Warping
 	krigers     []*kriger
+	slacks      []slack // one for each of the last krigers
 	// Under mixture noise, chances holds that of a gross error at each of the rows.
 	rows    []int
 	chances []float64
@@ -83,6 +84,9 @@ func (m *Model) conditioned() (*Model, error) {
 		where := g.sites()
 		for c, column := range z {
 			p.krigers = append(p.krigers, newKriger(where, g.Samples, latents[c], column))
+		}
+		if err := p.slacken(context.Background(), g, z); err != nil {
+			return nil, err
 		}
 		m.parts, latents = append(m.parts, p), latents[len(z):]
 	}

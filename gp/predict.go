@@ -71,8 +71,8 @@ func (m *Model) Predict(ctx context.Context, targets [][]float64, q Query) (all 
 // latent column's distribution, and takes no notice of quantiles, cut-offs,
 // the block and what is known.
 func (m *Model) PredictLatent(ctx context.Context, targets [][]float64, q Query) ([]Normal, error) {
-	return collect(ctx, m, targets, q, func(_ *part, b belief) (columns []Normal, _ error) {
-		if !q.Ground {
+	return collect(ctx, m, targets, q, func(p *part, b belief) (columns []Normal, _ error) {
+		if b = p.withoutSlack(b); !q.Ground {
 			b.variance = b.measured()
 		}
 		for k := range b.mean {

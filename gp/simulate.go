@@ -50,12 +50,15 @@ func (m *Model) CheckSimulation(targets int, block Block) error {
 	if err != nil {
 		return err
 	}
-	if points := targets * block.count(); points*len(m.latents) > MaxSimulated {
+	if points := targets * block.count(); points*m.columns() > MaxSimulated {
 		return fmt.Errorf("there are %d points to simulate, and the limit for this model is %d; take fewer targets, or fewer points in a block",
-			points, MaxSimulated/len(m.latents))
+			points, MaxSimulated/m.columns())
 	}
 	return nil
 }
+
+// columns counts those that are drawn.
+func (m *Model) columns() int { return len(m.latents) + len(m.parts[0].slacks) }
 
 // Simulate prepares realizations at targets given as columns of coordinates. At
 // each target they have the distribution that [Model.Predict] gives, and
@@ -73,7 +76,7 @@ func (m *Model) Simulate(ctx context.Context, targets [][]float64, o SimulationO
 		targets: len(targets[0]), placed: placedRows(targets), width: len(m.samples.Values),
 	}
 	points := block.points(targets, s.placed)
-	s.laneSize = 8 * (s.width*s.targets + len(m.latents)*(len(points[0])+2*m.samples.Len()))
+	s.laneSize = 8 * (s.width*s.targets + m.columns()*(len(points[0])+2*m.samples.Len()))
 	if len(s.placed) == 0 {
 		return s, nil
 	}
@@ -98,8 +101,11 @@ func (m *Model) Simulate(ctx context.Context, targets [][]float64, o SimulationO
 
 func (m *Model) independentColumns(ctx context.Context, points [][]float64) (columns []*conditional, err error) {
 	for _, p := range m.parts {
-		for _, k := range p.krigers {
+		for i, k := range p.krigers {
 			c, err := newConditional(ctx, k, points, nil)
+			if err == nil && p.slackAt(i) != nil {
+				err = c.restate(ctx, &p, i, points)
+			}
 			if err != nil {
 				return nil, err
 			}

@@ -52,9 +52,14 @@ func (p *part) onAllRows(ctx context.Context, points [][]float64, shared *route)
 	if err != nil {
 		return nil, err
 	}
-	stated, err := p.column(ctx, 0, points, defaultNeighbors, false)
-	c.state(0, stated)
-	return c, err
+	return c, c.restate(ctx, p, 0, points)
+}
+
+// restate takes on what a part predicts for a column, where that is more than its kriging.
+func (w *weights) restate(ctx context.Context, p *part, column int, points [][]float64) error {
+	stated, err := p.column(ctx, column, points, defaultNeighbors, false)
+	w.state(0, stated)
+	return err
 }
 
 // A route is the rank of each node on a path. The first path that takes it sets it.

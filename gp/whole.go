@@ -107,6 +107,9 @@ func (w *Whole) close(x [][]float64, held func(variable, row int) bool) {
 	}
 	for i := range x[w.Parts[0]] {
 		room, sum, free := w.Total, 0.0, 0.0
+		if !w.Filled {
+			room *= 1 - 1e-14 // so that rounding does not take the sum past it
+		}
 		for _, j := range w.Parts {
 			if x[j][i] = min(max(x[j][i], 0), largest); held != nil && held(j, i) {
 				room = max(0, room-x[j][i])
