@@ -1,11 +1,10 @@
-// Package table reads named columns of numbers from text tables, and writes
-// the tables again as CSV with more columns. Both run in batches of bounded
-// size, on all cores.
+// Package table reads named columns from tables, and writes the tables again
+// with more columns. Both run in batches of bounded size, on all cores.
 //
-// A [Reader] takes cells that are separated by commas, semicolons, tabs, bars
-// or spaces, and Geo-EAS files. It finds the header by the names that it is
-// asked for. Numbers come as columns, with NaN for a gap. A cell that is
-// neither a number nor a gap is an [*Error].
+// A [Reader] takes separated text, Geo-EAS, xlsx and Parquet, and tells them by
+// their first bytes. It finds the header by the names that it is asked for.
+// Numbers come as columns, with NaN for a gap. A cell that is neither a number
+// nor a gap is an [*Error], unless its [Column] takes limits or text.
 //
 // A [Writer] passes the text of the input's cells through, and appends numbers
 // that read back exactly. An [Output] makes a file appear whole or not at all.

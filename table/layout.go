@@ -16,8 +16,6 @@ const maxTitleLines = 100
 type layout struct {
 	sep   separator
 	names []string
-	// kinds holds each column's kind if the format states it, as Parquet does, and is nil otherwise.
-	kinds []kind
 	// header and body are the numbers of the header's record and of the one after it.
 	header, body int
 	// described says that a name may be followed by a description, as in Geo-EAS.

@@ -94,7 +94,6 @@ func (s *parquetSource) readSchema(content *io.SectionReader) error {
 		if element.Type.Valid {
 			c := s.columns[next]
 			c.leafType, next = typeOfLeaf(c.leaf, &element), next+1
-			s.reader.kinds = append(s.reader.kinds, c.cellKind())
 		}
 	}
 	return nil
@@ -115,17 +114,6 @@ func (s *parquetSource) addLeaves(group *parquet.Column, prefix string) {
 		}
 		s.columns, s.reader.names = append(s.columns, &parquetColumn{leaf: c}), append(s.reader.names, name)
 	}
-}
-
-// cellKind returns the kind of the cells that a writer gets.
-func (c *parquetColumn) cellKind() kind {
-	switch {
-	case c.leaf.MaxRepetitionLevel() > 0:
-		return kindText
-	case c.kind == kindFloat32:
-		return kindNumber
-	}
-	return c.kind
 }
 
 func (s *parquetSource) next() (*Batch, error) {

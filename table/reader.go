@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"runtime"
 	"slices"
 	"strings"
 )
@@ -174,7 +175,14 @@ func (r *Reader) Each(ctx context.Context, use func(*Batch) error) error {
 		ahead <- result{b, err}
 	}
 	go read()
-	for ctx.Err() == nil {
+	// Streaming keeps so little alive that the collector would run all the time.
+	// Memory that counts as live, and is never touched, spaces its runs out.
+	var ballast []byte
+	defer func() { runtime.KeepAlive(ballast) }()
+	for batches := 0; ctx.Err() == nil; batches++ {
+		if batches == 4 {
+			ballast = make([]byte, 8*batchBytes)
+		}
 		select {
 		case <-ctx.Done():
 		case next := <-ahead:

@@ -84,6 +84,11 @@ func decodeStored(b *Batch, lo, hi int, t *tally) error {
 		d := &b.reader.decoders[j]
 		from, to := &b.stored[d.at], b.Columns[j]
 		for i := lo; i < hi; i++ {
+			if from.numbers != nil && !d.Text {
+				if i += d.copyOrdinary(to[i:hi], from.numbers[i:hi], from.kinds[i:hi]); i == hi {
+					break
+				}
+			}
 			if from.isNumber(i) && !d.Text && d.isOrdinary(from.numbers[i]) {
 				to[i] = from.numbers[i]
 				continue
@@ -98,6 +103,18 @@ func decodeStored(b *Batch, lo, hi int, t *tally) error {
 		}
 	}
 	return nil
+}
+
+// copyOrdinary copies floats for as long as they cannot be codes, and returns their count.
+func (d *decoder) copyOrdinary(dst, numbers []float64, kinds []kind) int {
+	floor, ceiling := d.floor, d.ceiling
+	for i, v := range numbers {
+		if kinds[i] != kindNumber || !(v > floor && v < ceiling) {
+			return i
+		}
+		dst[i] = v
+	}
+	return len(numbers)
 }
 
 // hasCommaTexts reports whether the numbers that are stored as text have decimal commas.
