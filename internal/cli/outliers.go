@@ -77,7 +77,7 @@ func (g *grossErrors) without(vars []string, x [][]float64) [][]float64 {
 }
 
 func (m *model) printGrossErrors(p *page) {
-	const listed = 10
+	const listed, doubtful = 10, 3
 	g := m.Spatial.Outliers
 	for j, name := range m.Vars {
 		rows := g.blamed(name)
@@ -97,10 +97,15 @@ func (m *model) printGrossErrors(p *page) {
 		}
 	}
 	for _, r := range m.Spatial.Rankings {
-		if t := r.Outliers; t != nil && t.Adopted {
+		switch t := r.Outliers; {
+		case t == nil:
+		case t.Adopted:
 			p.line("\nMixture noise took the CRPS of the other values of %s from %.5g to %.5g, so its candidates were compared without %s.",
 				m.variableName(r.Variable), t.Without, t.With, plural(t.Blamed, "value"))
 			p.line("If those are real, fit again with --covariance 'outliers(0)'.")
+		case t.With < t.Without && t.Apart >= doubtful:
+			p.line("\n%s has %s far from the rest, kept as real for want of clear evidence. Check its extremes, or fit again with --covariance outliers.",
+				m.variableName(r.Variable), plural(t.Blamed, "value"))
 		}
 	}
 }

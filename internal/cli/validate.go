@@ -60,7 +60,8 @@ func (c *validateCommand) Run(ctx context.Context) error {
 func (c *validateCommand) test(ctx context.Context, m *model) (scores, error) {
 	codes := m.Codes
 	codes.Negatives = codes.Negatives || c.codes().Negatives
-	r, err := c.open(ctx, c.Test, slices.Concat(columns(m.Vars, codes), m.targetColumns()))
+	codes.NegativeLimits = codes.NegativeLimits || c.codes().NegativeLimits
+	r, err := c.open(ctx, c.Test, slices.Concat(variables(m.Vars, codes), m.targetColumns()))
 	if err != nil {
 		return scores{}, err
 	}
@@ -74,7 +75,7 @@ func (c *validateCommand) test(ctx context.Context, m *model) (scores, error) {
 		return scores{}, err
 	}
 	test := m.Spatial.samplesAt(targets)
-	test.Values = b.Columns[:len(m.Vars)]
+	test.Values, test.Censored = b.Columns[:len(m.Vars)], marks(b, len(m.Vars))
 	for j, column := range test.Values {
 		if err := table.CheckNegatives(column); err != nil && c.Negatives == "" {
 			return scores{}, b.Fault(-1, j, err)
@@ -135,6 +136,8 @@ type scores struct {
 type namedResult struct {
 	Name string `json:"name"`
 	validate.Result
+	// GrossErrors counts the model's own samples that it blames, in a cross-validation.
+	GrossErrors int `json:"gross_errors,omitempty"`
 }
 
 func (m *model) scores(method string, r validate.Report) scores {
@@ -144,7 +147,11 @@ func (m *model) scores(method string, r validate.Report) scores {
 	s := scores{Method: method, Folds: r.Folds, Refitted: r.Refitted, report: r}
 	for j, result := range r.Variables {
 		if !slices.Contains(m.given, j) {
-			s.Variables = append(s.Variables, namedResult{m.Vars[j], result})
+			named := namedResult{Name: m.Vars[j], Result: result}
+			if r.Folds != nil {
+				named.GrossErrors = len(m.Spatial.Outliers.blamed(named.Name))
+			}
+			s.Variables = append(s.Variables, named)
 		}
 	}
 	return s
@@ -169,7 +176,22 @@ func (s scores) print(out io.Writer) error {
 		row("  with no warping", v.Count, v.NoWarping)
 	}
 	p.line("\nRMSE and bias are those of the mean, and MAE that of the median. CRPS judges the whole distribution.")
+	for _, v := range s.Variables {
+		v.printCaveats(&p)
+	}
 	return p.writeTo(out)
+}
+
+func (v namedResult) printCaveats(p *page) {
+	if v.From != nil {
+		p.line("%s is censored, so values and predictions below %g are scored as %[2]g.", v.Name, *v.From)
+	}
+	if v.To != nil {
+		p.line("%s is censored, so values and predictions above %g are scored as %[2]g.", v.Name, *v.To)
+	}
+	if v.GrossErrors > 0 {
+		p.line("The held-out values of %s include %s, which no model predicts.", v.Name, plural(v.GrossErrors, "likely gross error"))
+	}
 }
 
 func (s scores) printMethod(p *page) {
