@@ -35,8 +35,9 @@ func (g group) wild(local, overall float64) []int {
 	}
 	raw := g.Values[0]
 	sorted := slices.Sorted(slices.Values(raw))
+	tied := sorted[0] == sorted[1]
 	// Limits and ties at the least value have no spread to offer as a yardstick.
-	free := slices.DeleteFunc(sequence(g.Len()), func(i int) bool { return g.Side(0, i) != 0 || raw[i] == sorted[1] && raw[i] == sorted[0] })
+	free := slices.DeleteFunc(sequence(g.Len()), func(i int) bool { return g.Side(0, i) != 0 || tied && raw[i] == sorted[0] })
 	if len(free) < fewest {
 		return nil
 	}

@@ -64,9 +64,10 @@ func (w window) judge(dst []outcome, p gp.Prediction, truth []float64, side func
 	judge(dst, p, clamped)
 	for i, y := range clamped {
 		dst[i].atZero, dst[i].rawError = atZero[i], means[i]-y
-		if y == w.lo {
+		switch y {
+		case w.lo:
 			dst[i].spread(-certain, spans[i][1])
-		} else if y == w.hi {
+		case w.hi:
 			dst[i].spread(spans[i][0], certain)
 		}
 	}
