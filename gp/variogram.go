@@ -42,7 +42,7 @@ const (
 // trend, along the axes of its largest structure.
 //
 // Distances and the tolerance of 22.5° are measured after the axes have been
-// scaled to equal ranges, so every pair of a lag has the same expected value. The
+// scaled to equal ranges, so that structure gives a lag's pairs equal values. The
 // reach is two ranges, but from a twentieth to a half of the samples' extent.
 //
 // A censored or suspect value counts by its mean and variance given all samples.

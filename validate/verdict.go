@@ -62,7 +62,7 @@ const (
 // there were too few samples for one, fails.
 func (r Report) Verdict(j int) Verdict {
 	if r.HeldOut == nil || len(r.HeldOut[j]) < minSamples {
-		return untested(fmt.Sprintf("That takes at least %d samples.", minSamples))
+		return untested("There are too few measured values to leave some out.")
 	}
 	held, scores := r.HeldOut[j], r.Variables[j].Model
 	values, weights := make([]float64, len(held)), make([]float64, len(held))

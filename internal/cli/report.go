@@ -47,8 +47,9 @@ func (c *reportCommand) Run(ctx context.Context) error {
 	}
 	var s scores
 	if m.Spatial != nil {
-		// With too few samples the verdict says so.
-		if s, err = m.crossValidate(ctx, ""); err != nil && !errors.Is(err, gp.ErrTooFew) {
+		if s, err = m.crossValidate(ctx, ""); errors.Is(err, gp.ErrTooFew) {
+			m.Summary.Notices = append(m.Summary.Notices, err.Error()) // The verdict is then no.
+		} else if err != nil {
 			return err
 		}
 	}

@@ -59,7 +59,8 @@ func (m *model) variableName(j int) string {
 // named puts the variable's name in an error about the model's own samples.
 func (m *model) named(err error) error {
 	if e, ok := errors.AsType[*warp.DataError](err); ok {
-		return errors.New(strings.Replace(err.Error(), e.Error(), m.variableName(e.Column)+": "+e.Err.Error(), 1))
+		before, after, _ := strings.Cut(err.Error(), e.Error())
+		return fmt.Errorf("%s%s: %w%s", before, m.variableName(e.Column), e.Err, after)
 	}
 	return err
 }
