@@ -53,7 +53,7 @@ func main() {
 			log.Fatalf("no group %q: the groups are %s", name, all)
 		}
 	}
-	if err := install(*peers); err != nil {
+	if err := install(*peers, condaPackages); err != nil {
 		log.Fatal(err)
 	}
 	b := &bench{environment: *peers, filter: filter, budget: *budget, report: newReport(os.Stdout)}

@@ -27,12 +27,12 @@ func defaultEnvironment() string {
 }
 
 // install makes the peers' environment, unless it is there.
-func install(environment string) error {
+func install(environment string, packages []string) error {
 	if _, err := os.Stat(filepath.Join(environment, "bin", "python")); err == nil {
 		return nil
 	}
 	args := []string{"create", "--yes", "--prefix", environment, "--override-channels", "--channel", "conda-forge"}
-	cmd := exec.Command("micromamba", append(args, condaPackages...)...)
+	cmd := exec.Command("micromamba", append(args, packages...)...)
 	cmd.Stdout, cmd.Stderr = os.Stderr, os.Stderr
 	if err := cmd.Run(); err != nil {
 		return fmt.Errorf("installing the peers needs micromamba (https://mamba.readthedocs.io): %w", err)

@@ -37,7 +37,8 @@ type workshop struct {
 
 func (w *workshop) path(name string) string { return filepath.Join(w.folder, name) }
 
-func spatialJobs(b *bench) (err error) {
+// inWorkshop builds the command in a folder that lasts as long as the work.
+func inWorkshop(b *bench, work func(*workshop) error) (err error) {
 	w := &workshop{bench: b}
 	if w.folder, err = os.MkdirTemp("", "anamorph-bench"); err != nil {
 		return err
@@ -46,7 +47,13 @@ func spatialJobs(b *bench) (err error) {
 	if _, err := runProcesses([]string{"go", "build", "-o", w.path("anamorph"), "./cmd/anamorph"}); err != nil {
 		return err
 	}
-	rscript := filepath.Join(b.environment, "bin", "Rscript")
+	return work(w)
+}
+
+func spatialJobs(b *bench) error { return inWorkshop(b, (*workshop).spatialJobs) }
+
+func (w *workshop) spatialJobs() (err error) {
+	rscript := filepath.Join(w.environment, "bin", "Rscript")
 	if w.gstat, err = leastCost([]string{rscript, "bench/peers/kriging.R", walkerLake, w.path("gstat.csv")}); err != nil {
 		return err
 	}
@@ -59,7 +66,7 @@ func spatialJobs(b *bench) (err error) {
 		{"Heaton: fit 105,569, predict 42,740", w.heaton},
 		{"a million samples against 100,000", w.scaling},
 	} {
-		if b.filter.MatchString(job.name) {
+		if w.filter.MatchString(job.name) {
 			err = errors.Join(err, job.run(job.name))
 		}
 	}
