@@ -58,6 +58,7 @@ type blockColumn struct {
 	neighbors int
 	prior     []float64   // the points' covariances, unless blocks differ with their latitude
 	draws     [][]float64 // standard normal panels, with a column for each point
+	borrower  *borrower   // nil unless the variable borrows
 }
 
 func newAverager(p *part, centres [][]float64, q Query) (a *averager, err error) {
@@ -74,6 +75,11 @@ func newAverager(p *part, centres [][]float64, q Query) (a *averager, err error)
 		column := blockColumn{kriger: k, neighbors: k.neighborsToCover(q), draws: latinDraws(a.summary.draws[c], a.run, c)}
 		if k.sites.globe == nil {
 			column.prior = k.covariancesAmong(newSites(q.Block.offsets(k.sites.dim)).points)
+		}
+		if p.borrows {
+			if column.borrower, err = p.borrower(); err != nil {
+				return nil, err
+			}
 		}
 		a.columns = append(a.columns, column)
 	}
@@ -214,8 +220,29 @@ func (a *averager) draw(samples, roots, means [][]float64, scratch *warp.Scratch
 }
 
 // factorPoints returns, for a block in each lane, the Cholesky factor of its
-// points' covariances given the samples: the prior's, less vᵢᵀvⱼ, plus the mean's share.
+// points' covariances given the samples. Those of a borrower move toward the
+// covariances given all rows, as its variances do.
 func (c *blockColumn) factorPoints(centres [][]float64, rows []int, points [][]float64) []vec.Lanes {
+	factor, order := c.posterior(centres, rows, points), roundUp(len(points[0])/len(rows))
+	if b := c.borrower; b != nil {
+		full := (&blockColumn{kriger: b.completed, neighbors: c.neighbors, prior: c.prior}).posterior(centres, rows, points)
+		var search near.Searcher
+		for lane, row := range rows {
+			share := b.explainedAt(&search, b.places.place(centres, row))
+			for i := range factor {
+				factor[i][lane] += share * (full[i][lane] - factor[i][lane])
+			}
+		}
+	}
+	for i := range order { // The jitter also fills the rows past the last point.
+		floats.AddConst(1e-9*c.Covariance.TotalSill(), factor[vec.Triangle(i)+i][:])
+	}
+	vec.BatchCholesky(factor, order)
+	return factor
+}
+
+// posterior returns those covariances as a triangle: the prior's, less vᵢᵀvⱼ, plus the mean's share.
+func (c *blockColumn) posterior(centres [][]float64, rows []int, points [][]float64) []vec.Lanes {
 	n, run := len(points[0]), len(points[0])/len(rows)
 	job := c.start(Normal{make([]float64, n), make([]float64, n)}, points, c.neighbors)
 	cells, priors := make([]cell, len(rows)), slices.Repeat([][]float64{c.prior}, vec.Batch)
@@ -230,10 +257,10 @@ func (c *blockColumn) factorPoints(centres [][]float64, rows []int, points [][]f
 		}
 	}
 	order := roundUp(run)
-	factor, solved, weights := make([]vec.Lanes, vec.Triangle(order)), make([][]vec.Lanes, run), make([]vec.Lanes, run)
+	triangle, solved, weights := make([]vec.Lanes, vec.Triangle(order)), make([][]vec.Lanes, run), make([]vec.Lanes, run)
 	left := make([][]vec.Lanes, run)
 	job.keep = func(v []vec.Lanes, b *batch, _ []cell, i int) {
-		row := factor[vec.Triangle(i):]
+		row := triangle[vec.Triangle(i):]
 		if i < run {
 			solved[i], weights[i] = slices.Clone(v), vec.BatchDot(v, b.vector(onesVector))
 			left[i] = slices.Clone(b.drifted.left)
@@ -246,11 +273,7 @@ func (c *blockColumn) factorPoints(centres [][]float64, rows []int, points [][]f
 		}
 	}
 	job.solve(cells)
-	for i := range order { // The jitter also fills the rows past the last point.
-		floats.AddConst(1e-9*c.Covariance.TotalSill(), factor[vec.Triangle(i)+i][:])
-	}
-	vec.BatchCholesky(factor, order)
-	return factor
+	return triangle
 }
 
 // scaledRoot writes one lane's factor as a full matrix, with each row scaled to

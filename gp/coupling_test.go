@@ -299,3 +299,24 @@ func TestPartsKeepToTheirTotal(t *testing.T) {
 		}
 	}
 }
+
+func TestKnownPartsLeaveRoomForTheRest(t *testing.T) {
+	m, place := fit(t, soil(200), Options{}), [][]float64{{50, 50}, {50, 50}}
+	q := Query{Quantiles: []float64{0.001, 0.999}, Cutoffs: []float64{4, 12}, Known: Known{Values: [][]float64{{90, 90}, {3, math.NaN()}, nil, nil}}}
+	p := predict(t, m, place, q)[2]
+	allWithin(t, "the last part", []float64{p.Mean[0], p.SD[0], p.Quantiles[0][0], p.Quantiles[1][0], p.Above[0][0]}, []float64{7, 0, 7, 7, 1}, 1e-12)
+	if p.Quantiles[1][1] > 10 || p.Above[1][1] > 0 || p.SD[1] == 0 {
+		t.Errorf("one of two parts of 10 is %+v", p)
+	}
+}
+
+func TestBlocksOfABorrowerAgreeWithRealizations(t *testing.T) {
+	all := pair{0.8, 0.8}.draw(6, 400)
+	m, centres := fit(t, thin(all, func(j, i int) bool { return layouts["nested"](all, j, i) }), options("", pairForm)), scatter(random(7), 20, 2)
+	block := Block{Size: []float64{12, 12}, Points: []int{4, 4}}
+	drawn, ratio := realizations(t, m, centres, SimulationOptions{Block: block}, 0, 200), 0.0
+	for i, sd := range predict(t, m, centres, Query{Block: block})[0].SD {
+		ratio += sd / stat.StdDev(atTarget(drawn, 0, i), nil) / 20
+	}
+	within(t, "stated spread over the realizations'", ratio, 1, 0.07)
+}

@@ -11,6 +11,9 @@
 // predict from one. [Model.Given] and [Model.Options] serve cross-validation,
 // and [Model.Spec] and [Load] save and restore it exactly.
 //
+// Variables with their own warpings are tied by a [Coupling]. A sparse one borrows
+// from denser ones, and those that are [Known] at the targets inform the rest.
+//
 // [Model.Simulate] draws conditional realizations. A [Block] turns predictions
 // and realizations into means over blocks, and a [GradeTonnage] tabulates them.
 //

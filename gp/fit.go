@@ -45,8 +45,8 @@ func checkNeighbors(n int) error {
 }
 
 // Fit returns the model of greatest likelihood. An elementwise warping fits
-// each variable by itself, on the rows that have it, and then their [Coupling]. A mixing one uses the rows
-// that have any variable.
+// each variable by itself, on the rows that have it, and then their [Coupling]. A
+// mixing one uses the rows that have any variable.
 func Fit(ctx context.Context, samples Samples, o Options) (*Model, error) {
 	if err := cmp.Or(samples.check(), checkNeighbors(o.Neighbors)); err != nil {
 		return nil, err

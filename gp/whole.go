@@ -7,8 +7,6 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
-
-	"github.com/anamorph/anamorph/internal/vec"
 )
 
 // A Whole is some variables that are parts of a total. Realizations and predicted
@@ -99,29 +97,44 @@ func (w *Whole) suits(x [][]float64) bool {
 	return stat.Variance(sums, nil) < tradeOff*apart
 }
 
-// close rescales the parts in each row of a table of all variables. A part that is
-// held keeps its value, and the others share what it leaves. A nil whole does nothing.
-func (w *Whole) close(x [][]float64, held func(variable, row int) bool) {
+// A holding says which parts have their value already. Nil means none.
+type holding func(variable, row int) bool
+
+// room returns what the parts that are held leave of the total in a row of a table
+// of all variables. It appends the other parts to free.
+func (w *Whole) room(x [][]float64, row int, held holding, free []int) (float64, []int) {
+	room := w.Total
+	if !w.Filled {
+		room *= 1 - 1e-14 // so that rounding does not take the sum past it
+	}
+	for _, j := range w.Parts {
+		if held != nil && held(j, row) {
+			room -= x[j][row]
+		} else {
+			free = append(free, j)
+		}
+	}
+	return max(0, room), free
+}
+
+// close rescales the free parts of each row to their room. A nil whole does nothing.
+func (w *Whole) close(x [][]float64, held holding) {
 	if w == nil {
 		return
 	}
+	spare := make([]int, 0, len(w.Parts))
 	for i := range x[w.Parts[0]] {
-		room, sum, free := w.Total, 0.0, 0.0
-		if !w.Filled {
-			room *= 1 - 1e-14 // so that rounding does not take the sum past it
+		room, free := w.room(x, i, held, spare)
+		sum := 0.0
+		for _, j := range free {
+			x[j][i] = min(max(x[j][i], 0), largest)
+			sum += x[j][i]
 		}
-		for _, j := range w.Parts {
-			if x[j][i] = min(max(x[j][i], 0), largest); held != nil && held(j, i) {
-				room = max(0, room-x[j][i])
-			} else {
-				sum, free = sum+x[j][i], free+1
-			}
-		}
-		for _, j := range w.Parts {
+		for _, j := range free {
 			switch {
-			case held != nil && held(j, i), !w.Filled && sum <= room:
+			case !w.Filled && sum <= room:
 			case sum == 0:
-				x[j][i] = room / free
+				x[j][i] = room / float64(len(free))
 			default:
 				x[j][i] = x[j][i] / sum * room
 			}
@@ -129,24 +142,45 @@ func (w *Whole) close(x [][]float64, held func(variable, row int) bool) {
 	}
 }
 
-// bound closes the predicted means, and stops each part's quantiles at the total.
-func (w *Whole) bound(all []Prediction, cutoffs []float64, held func(variable, row int) bool) {
+// bound closes the predicted means, and keeps each part's distribution within its
+// room. The last free part of a filled whole is certain.
+func (w *Whole) bound(all []Prediction, cutoffs []float64, held holding) {
 	if w == nil {
 		return
 	}
-	means := make([][]float64, len(all))
-	for _, j := range w.Parts {
-		means[j] = all[j].Mean
-		for _, column := range all[j].Quantiles {
-			vec.Clamp(column, column, 0, w.Total)
-		}
-		for k, column := range all[j].Above {
-			if cutoffs[k] >= w.Total {
-				vec.Clamp(column, column, 0, 0)
-			}
-		}
+	means, spare := make([][]float64, len(all)), make([]int, 0, len(w.Parts))
+	for j, p := range all {
+		means[j] = p.Mean
 	}
 	w.close(means, held)
+	for i := range means[0] {
+		room, free := w.room(means, i, held, spare)
+		least := 0.0
+		if w.Filled && len(free) == 1 {
+			least = room
+		}
+		for _, j := range free {
+			all[j].confine(i, least, room, cutoffs)
+		}
+	}
+}
+
+// confine keeps the distribution at one target within an interval.
+func (p Prediction) confine(i int, lo, hi float64, cutoffs []float64) {
+	if math.IsNaN(p.Mean[i]) {
+		return
+	}
+	p.SD[i] = min(p.SD[i], (hi-lo)/2)
+	for _, column := range p.Quantiles {
+		column[i] = min(max(column[i], lo), hi)
+	}
+	for k, column := range p.Above {
+		if cutoffs[k] >= hi {
+			column[i] = 0
+		} else if cutoffs[k] < lo {
+			column[i] = 1
+		}
+	}
 }
 
 func (m *Model) whole() *Whole {
