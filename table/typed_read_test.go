@@ -178,9 +178,9 @@ func workbookOf(settings string, sheets ...string) []byte {
 func zipOf(parts map[string]string) []byte {
 	var file bytes.Buffer
 	archive := zip.NewWriter(&file)
-	for name, text := range parts {
-		part, _ := archive.Create(name)
-		_, _ = io.WriteString(part, text)
+	for _, name := range slices.Sorted(maps.Keys(parts)) {
+		part, _ := archive.CreateHeader(&zip.FileHeader{Name: name, Method: zip.Store})
+		_, _ = io.WriteString(part, parts[name])
 	}
 	_ = archive.Close() // a buffer takes everything
 	return file.Bytes()
