@@ -255,7 +255,8 @@ func (in *integrator) place(u *unknowns, g proposal, r *rule, s *Scratch) cloud 
 // weigh returns the cloud that a proposal gives. It leaves out points that the links refuse.
 func (in *integrator) weigh(u *unknowns, i int, g proposal, r *rule, s *Scratch) (cloud, error) {
 	c, count := in.place(u, g, r, s), len(r.weights)
-	base := append(s.Floats(count)[:0], r.weights...)
+	base := s.Floats(count)
+	copy(base, r.weights)
 	drop := func(p int) {
 		count--
 		for _, column := range slices.Concat(c.coordinates, c.y, [][]float64{c.weights, base}) {

@@ -185,7 +185,7 @@ func (u *unknowns) walk(row []float64, choose func(k int, lo, hi float64) float6
 		}
 		left := u.most - used
 		lo, hi = max(lo, u.least-used-sum(u.hi[at+1:])), min(hi, left-sum(u.lo[at+1:]))
-		slope := 0.0
+		var slope float64
 		if u.chart == ofMeasured {
 			row[at] = u.filled * math.Exp(choose(k, math.Log(lo/u.filled), math.Log(hi/u.filled)))
 			slope = row[at]
