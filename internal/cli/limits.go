@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/anamorph/anamorph/gp"
+	"github.com/anamorph/anamorph/internal/normal"
 	"github.com/anamorph/anamorph/table"
 	"github.com/anamorph/anamorph/warp"
 )
@@ -111,20 +112,20 @@ func (m *model) forwardLimits(ctx context.Context, z [][]float64, logDet []float
 			part[j], sides[j] = append(part[j], x[j][i]), append(sides[j], side(censored, j, i))
 		}
 	}
-	done, err := warp.Complete(ctx, m.warping, part, sides, warp.Prior{})
+	scale := m.latentScale(m.Summary.Latent.Columns)
+	done, err := warp.Complete(ctx, m.warping, part, sides, scale.prior(len(rows)))
 	if e, ok := errors.AsType[*warp.DataError](err); ok && e.Row >= 0 {
 		return &warp.DataError{Row: rows[e.Row], Column: e.Column, Err: e.Err}
 	}
 	if err != nil {
 		return err
 	}
-	logRootTwoPi := math.Log(2*math.Pi) / 2
 	for k, i := range rows {
 		logDet[i] = done.LogProb[k]
 		for j, mean := range done.Mean {
 			if !elementwise || !math.IsNaN(x[j][i]) {
 				z[j][i] = mean[k]
-				logDet[i] += mean[k]*mean[k]/2 + logRootTwoPi
+				logDet[i] -= normal.LogPDF((mean[k]-scale.mean[j])/scale.std[j]) - math.Log(scale.std[j])
 			}
 		}
 	}

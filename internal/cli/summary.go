@@ -62,10 +62,10 @@ func (m *model) summarize(ctx context.Context, data samples, report warp.Report)
 func (m *model) diagnose(ctx context.Context, s samples) (data, latent warp.Diagnosis, err error) {
 	x, censored := s.x, m.withZeros(s.x, s.censored)
 	var z [][]float64
-	if censored == nil {
-		z, _, err = warp.Forward(m.warping, x)
-	} else {
-		x, z, err = warp.Impute(ctx, m.warping, x, censored)
+	if censored != nil {
+		x, latent, err = m.impute(ctx, x, censored, s.weights)
+	} else if z, _, err = warp.Forward(m.warping, x); err == nil {
+		latent, err = warp.Diagnose(z, s.weights)
 	}
 	if err != nil {
 		return data, latent, err
@@ -77,9 +77,7 @@ func (m *model) diagnose(ctx context.Context, s samples) (data, latent warp.Diag
 			}
 		}
 	}
-	if data, err = warp.Diagnose(x, s.weights); err == nil {
-		latent, err = warp.Diagnose(z, s.weights)
-	}
+	data, err = warp.Diagnose(x, s.weights)
 	return data, latent, err
 }
 
