@@ -98,6 +98,7 @@ func TestMergeEqualsTheSingleRun(t *testing.T) {
 		{"predict m.json --grid 1:2:1,1 --ground", 5, []string{".csv"}},
 		{"predict m.json --at few.csv", 3, tables},
 		{"predict m.json --at few.csv --block 0.1 --points 2", 2, []string{".csv"}},
+		{"predict m.json --at jura_test.csv --given Ni", 7, []string{".csv"}},
 		{"predict m.json --at none.csv", 2, []string{".csv"}},
 		{"predict m.json --at many.csv --quantiles 0.5", 3, []string{".csv"}}, // The reader gives it in two batches.
 		{"simulate m.json -n 19 --seed 5" + grid, 3, grids},

@@ -106,7 +106,7 @@ func TestRealServer(t *testing.T) {
 
 // testCrashes kills one of three workers in the middle of a shard, and then the server.
 func testCrashes(r rig) {
-	const job = "predict m.json --grid 1:260:2,1:300:2 --block 2 --points 4 -o "
+	const job = "predict m.json --grid 1:260:2.5,1:300:3 --block 2 --points 4 -o "
 	var workers []process
 	for range 3 {
 		workers = append(workers, r.start("worker ."))
@@ -116,7 +116,7 @@ func testCrashes(r rig) {
 		queue, err := server.DescribeTaskQueue(r.Context(), "anamorph", enums.TASK_QUEUE_TYPE_ACTIVITY)
 		return err == nil && len(queue.GetPollers()) == 3
 	})
-	submit := r.start("submit --shards 6 --timeout 4s " + job + "all.csv")
+	submit := r.start("submit --shards 4 --timeout 4s " + job + "all.csv")
 	r.until("all three are writing parts", func() bool { return r.count("all.csv.parts/.anamorph-*") == 3 })
 	must(r.T, workers[0].Process.Kill())
 	r.server.Kill()
@@ -129,22 +129,22 @@ func testCrashes(r rig) {
 	r.wantSame("one.csv", "all.csv")
 
 	// The shard that was lost has been computed, not just found, by another worker.
-	lost := regexp.MustCompile(`(shard \d/6): attempt 1\n$`).FindStringSubmatch(workers[0].output())
+	lost := regexp.MustCompile(`(shard \d/4): attempt 1\n$`).FindStringSubmatch(workers[0].output())
 	if lost == nil || !strings.Contains(workers[1].output()+workers[2].output(), lost[1]+": done") {
 		r.Errorf("no other worker took over %v", lost)
 	}
 	if r.count("all.csv.parts/.anamorph-*") != 0 {
 		r.Error("a draft is left")
 	}
-	r.expect(r.start("status ./all.csv"), 0, "finished\nShards  6 of 6 done")
+	r.expect(r.start("status ./all.csv"), 0, "finished\nShards  4 of 4 done")
 	if _, _, text := r.history("anamorph:all.csv"); !strings.Contains(text, "m.json") || strings.Contains(text, apiKey) || len(text) > 50_000 {
 		r.Errorf("the history should have the arguments, but no key and no data, and has %d bytes", len(text))
 	}
 
-	must(r.T, os.Remove(r.path("all.csv.parts/2-of-6.part")))
-	r.expect(r.start("submit --shards 6 "+job+"all.csv"), 0, "1 were computed and 5 kept")
+	must(r.T, os.Remove(r.path("all.csv.parts/2-of-4.part")))
+	r.expect(r.start("submit --shards 4 "+job+"all.csv"), 0, "1 were computed and 3 kept")
 	r.wantSame("one.csv", "all.csv")
-	r.expect(r.start("submit --shards 6 predict m.json --grid 1:9:1 -o a.csv"), 2, "^anamorph: --grid needs first:last:step for each of X, Y\n")
+	r.expect(r.start("submit --shards 4 predict m.json --grid 1:9:1 -o a.csv"), 2, "^anamorph: --grid needs first:last:step for each of X, Y\n")
 	r.expect(r.start("status a.csv"), 0, "stopped: --grid needs")
 	r.expect(r.start("status absent.csv"), 1, "no job that writes absent.csv")
 	for _, w := range workers[1:] {

@@ -82,12 +82,19 @@ func (j Job) Difference(other Job) string {
 			return "it is from another " + role
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(other.Flags)) {
-		if string(j.Flags[name]) != string(other.Flags[name]) {
-			return fmt.Sprintf("its setting %s is %s, not %s", name, j.Flags[name], other.Flags[name])
+	for _, name := range slices.Concat(slices.Sorted(maps.Keys(other.Flags)), slices.Sorted(maps.Keys(j.Flags))) {
+		if got, want := j.setting(name), other.setting(name); got != want {
+			return fmt.Sprintf("its setting %s is %s, not %s", name, got, want)
 		}
 	}
 	return "its inputs or flags differ"
+}
+
+func (j Job) setting(name string) string {
+	if value := string(j.Flags[name]); value != "" && value != "null" {
+		return value
+	}
+	return "absent"
 }
 
 // OtherArithmetic explains why numbers that were computed in one way cannot join those of another.

@@ -155,6 +155,7 @@ func TestWrongSets(t *testing.T) {
 		"table is not a part":                                           save(t, "table", []byte("X,Y\n1,2\n")),
 		"n does not belong with p3: it is one of 7 shards, not 6":       save(t, "n", encode(t, testJob(), Shard{7, 7}, 1, 12)),
 		"seed does not belong with p3: its setting Seed is 2, not 1":    other("seed", func(j *Job) { j.Flags["Seed"] = []byte("2") }),
+		"more does not belong with p3: its setting Given is 3, not abs": other("more", func(j *Job) { j.Flags["Given"] = []byte("3") }),
 		"model does not belong with p3: it is from another model":       other("model", func(j *Job) { j.Inputs["model"] = "bb" }),
 		"old does not belong with p3: it is from anamorph v0.9.0":       other("old", func(j *Job) { j.Version = "v0.9.0" }),
 		"wide does not belong with p3: it computes with avx512, not av": other("wide", func(j *Job) { j.Arithmetic = "avx512" }),
