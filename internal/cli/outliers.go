@@ -8,6 +8,7 @@ import (
 
 	"github.com/anamorph/anamorph/gp"
 	"github.com/anamorph/anamorph/table"
+	"github.com/anamorph/anamorph/validate"
 )
 
 // grossErrors holds the chance that each sample is one.
@@ -49,16 +50,11 @@ func (g *grossErrors) check(samples int) error {
 }
 
 // blamed lists the rows of a variable that are likelier wrong than right.
-func (g *grossErrors) blamed(name string) (rows []int) {
+func (g *grossErrors) blamed(name string) []int {
 	if g == nil {
 		return nil
 	}
-	for i, chance := range g.Chances[name] {
-		if chance > 0.5 {
-			rows = append(rows, i)
-		}
-	}
-	return rows
+	return validate.Suspects(g.Chances[name])
 }
 
 // without returns the variables with gaps for the blamed values, which their
