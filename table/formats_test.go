@@ -275,7 +275,7 @@ func TestRefusesWhatShowsOnlyInTheRows(t *testing.T) {
 func BenchmarkAppend(b *testing.B) {
 	random, text := rand.New(rand.NewPCG(1, 2)), []byte("id,X,Y,V\n")
 	for i := range 500_000 {
-		text = fmt.Appendf(text, "S%d,%.2f,%.2f,%.4f\n", i, 1e4*random.Float64(), 1e4*random.Float64(), random.ExpFloat64())
+		text = fmt.Appendf(text, "DH%d,%.2f,%.2f,%.4f\n", i/200, 1e4*random.Float64(), 1e4*random.Float64(), random.ExpFloat64())
 	}
 	added := make([]float64, 1<<16)
 	for i := range added {

@@ -41,6 +41,8 @@ type geoEASColumn struct {
 	// codes is nil for the numbers.
 	codes map[string]int
 	last  int
+	// pure says that every cell is a number or empty.
+	pure bool
 	// mixed says that the numbers have a column of their own, and need no code.
 	mixed bool
 	// coded holds the codes of a block's rows, with 0 for none.
@@ -57,7 +59,7 @@ func (e *geoEASEncoder) begin(natures []nature, _ int) error {
 		hasText := !n.within(numericNature | gapNature)
 		mixed := hasText && (n&realNature != 0 || n&integerNature != 0 && n&labelNature == 0)
 		if mixed || !hasText {
-			e.sources, names = append(e.sources, geoEASColumn{at: j}), append(names, e.names[j])
+			e.sources, names = append(e.sources, geoEASColumn{at: j, pure: n.within(numericNature)}), append(names, e.names[j])
 		}
 		if hasText {
 			name := unusedName(e.names[j]+"_code", slices.Concat(names, e.names))
@@ -126,12 +128,12 @@ func (e *geoEASEncoder) writeBlock(b *block) error {
 
 // code returns a text's number, and adds it to the key if it is new.
 func (e *geoEASEncoder) code(c *geoEASColumn, from cell) int {
-	if n := natureOf(&from); n == emptyNature || c.mixed && n.within(numericNature|gapNature) {
-		return 0
-	}
 	text := from.String()
 	if code, ok := c.codes[text]; ok {
 		return code
+	}
+	if n := natureOf(&from); n == emptyNature || c.mixed && n.within(numericNature|gapNature) {
+		return 0
 	}
 	const entryBytes = 100
 	if c.last++; e.keyBytes < maxKeyBytes {
@@ -145,13 +147,15 @@ func (e *geoEASEncoder) code(c *geoEASColumn, from cell) int {
 }
 
 func (c *geoEASColumn) appendCell(dst []byte, b *block, row int) []byte {
-	switch from := b.cells[c.at][row]; {
+	from := &b.cells[c.at][row]
+	switch text := strings.TrimSpace(from.text); {
 	case c.codes != nil && c.coded[row] > 0:
 		return strconv.AppendInt(dst, int64(c.coded[row]), 10)
-	case c.codes == nil && from.kind == kindNumber:
+	case c.codes != nil || text == "" && from.kind != kindNumber:
+	case from.kind == kindNumber:
 		return appendGeoEASNumber(dst, from.number)
-	case c.codes == nil && natureOf(&from)&numericNature != 0:
-		return append(dst, strings.ReplaceAll(strings.TrimSpace(from.text), "−", "-")...)
+	case c.pure || natureOf(from)&numericNature != 0:
+		return append(dst, strings.ReplaceAll(text, "−", "-")...)
 	}
 	return append(dst, geoEASGap...)
 }

@@ -89,17 +89,20 @@ func (l layout) score(wanted []string) (score int) {
 	return score
 }
 
+// geoEASWidth returns the count at the start of the second line, or 0.
+func geoEASWidth(head []string) int {
+	if len(head) < 2 {
+		return 0
+	}
+	text := trimBlanks(head[1])
+	width, _ := strconv.Atoi(text[:spaces.index(text)])
+	return max(0, width)
+}
+
 // geoEAS reads GSLIB's header: a title, the number of columns, and a line for each name.
 func geoEAS(head []string) (layout, bool) {
-	if len(head) < 3 {
-		return layout{}, false
-	}
-	counts := strings.Fields(head[1])
-	if len(counts) == 0 {
-		return layout{}, false
-	}
-	width, err := strconv.Atoi(counts[0])
-	if err != nil || width < 1 || width > len(head)-2 {
+	width := geoEASWidth(head)
+	if width < 1 || width > len(head)-2 {
 		return layout{}, false
 	}
 	l := layout{sep: spaces, body: width + 2, described: true}

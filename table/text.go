@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -190,14 +189,4 @@ func (l layout) checkWidth(cells []string) error {
 		advice = fmt.Sprintf("put quotes around any cell that holds a %q", rune(l.sep))
 	}
 	return fmt.Errorf("the header has %d cells and this row has %d; %s", len(l.names), len(cells), advice)
-}
-
-// geoEASWidth returns the count at the start of the second line, or 0.
-func geoEASWidth(head []string) int {
-	if len(head) < 2 {
-		return 0
-	}
-	text := trimBlanks(head[1])
-	width, _ := strconv.Atoi(text[:spaces.index(text)])
-	return max(0, width)
 }

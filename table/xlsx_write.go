@@ -109,7 +109,7 @@ func columnLetters(column int) string {
 func (e *xlsxEncoder) begin(natures []nature, rows int) (err error) {
 	e.natures = natures
 	for _, part := range workbookParts {
-		const firstDOSDate = 1<<5 | 1                                                             // 1 January 1980
+		const firstDOSDate = 1<<5 | 1 // 1 January 1980
 		header := &zip.FileHeader{Name: part[0], Method: zip.Deflate, ModifiedDate: firstDOSDate}
 		if e.sheet, err = e.archive.CreateHeader(header); err != nil {
 			return err

@@ -25,7 +25,7 @@ type mapCommand struct {
 
 func (mapCommand) Help() string {
 	return `It is fit, validate, predict and report in one. It writes report.html, model.json, scores.json
-and grid.csv.
+and grid.csv, with grid.tif for a GIS or, in 3D, grid.vti for ParaView.
 
 Examples:
 
