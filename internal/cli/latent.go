@@ -56,7 +56,8 @@ func (m *model) impute(ctx context.Context, x [][]float64, censored [][]int8, we
 		passes = 6 // each draws on the scale that the last one found
 	}
 	for range passes {
-		scale, z := m.latentScale(moments), [][]float64(nil)
+		var z [][]float64
+		scale := m.latentScale(moments)
 		standard := warp.Chain(m.warping, warp.ZScore(warp.Mean(scale.mean...), warp.Std(scale.std...)))
 		if values, z, err = warp.Impute(ctx, standard, x, censored); err != nil {
 			return nil, latent, err
