@@ -95,7 +95,7 @@ func (m *Model) couple(ctx context.Context) (*Model, error) {
 	p, n := m.newPool(), len(m.parts)
 	c := &Coupling{Ground: newTable(n, n), Noise: newTable(n, n), Whole: findWhole(m.samples, m.settings.nonNegative)}
 	var err error
-	if c.Loans, err = p.fitLoans(ctx); err != nil {
+	if c.Loans, p, err = m.arrangeLoans(ctx, p); err != nil {
 		return nil, err
 	}
 	for _, o := range p.overlaps() {
@@ -108,6 +108,23 @@ func (m *Model) couple(ctx context.Context) (*Model, error) {
 	m.coupling = c
 	m.tie()
 	return m, nil
+}
+
+// arrangeLoans may change the model's covariances, and then returns a new pool.
+func (m *Model) arrangeLoans(ctx context.Context, p *pool) ([]Loan, *pool, error) {
+	loans, err := p.fitLoans(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	if changed, err := m.adoptShapes(ctx, p, loans); err != nil || !changed {
+		return loans, p, err
+	}
+	if _, err := m.conditioned(); err != nil {
+		return nil, nil, err
+	}
+	p = m.newPool()
+	loans, err = p.fitLoans(ctx)
+	return loans, p, err
 }
 
 // An overlap is some pairs of variables that share the same rows.

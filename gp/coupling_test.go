@@ -320,3 +320,14 @@ func TestBlocksOfABorrowerAgreeWithRealizations(t *testing.T) {
 	}
 	within(t, "stated spread over the realizations'", ratio, 1, 0.07)
 }
+
+func TestAVariableTooSparseForAStructureTakesItsLenders(t *testing.T) {
+	all, held := holdOut(pair{0.9, 0.9}.draw(1, 400), 300)
+	s := thin(all, func(j, i int) bool { return j == 1 || i%12 == 0 })
+	alone, m := fit(t, s.Select(0), Options{}), fit(t, s, Options{})
+	if !alone.Report().Columns[0].Flat || m.Report().Columns[0].Flat || hasNotice(m, "flat") || !hasNotice(m, "borrows from") {
+		t.Fatalf("alone: %+v\nborrowing: %+v", alone.Report(), m.Report())
+	}
+	exact := meanSquare(pair{0.9, 0.9}.cokrige(s, held.Coords).Mean, held.Values[0])
+	within(t, "squared error over cokriging's", meanSquare(predict(t, m, held.Coords, Query{})[0].Mean, held.Values[0])/exact, 1, 0.2)
+}

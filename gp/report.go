@@ -190,12 +190,14 @@ func (j *joint) notices(rows int) (texts []string) {
 	return texts
 }
 
+const noStructure = "no spatial structure was found"
+
 func (f *field) notices(r ColumnReport) (texts []string) {
 	if r.Flat && f.basis != nil {
-		return []string{"no spatial structure was found beyond the covariates, so its map follows them alone"}
+		return []string{noStructure + " beyond the covariates, so its map follows them alone"}
 	}
 	if r.Flat {
-		return []string{"no spatial structure was found, so its map is flat"}
+		return []string{noStructure + ", so its map is flat"}
 	}
 	if !r.Converged {
 		texts = append(texts, "the fit stopped before it had converged; a simpler covariance or warping may do as well")
