@@ -218,7 +218,7 @@ func tableSections(tables []Table) (sections []section) {
 	return sections
 }
 
-const noSketch = "The model file is from an earlier version, and keeps no histograms. Fit it again to see them."
+const noSketch = "The model file keeps no histograms. Fit the model again to see them."
 
 func (v Variable) warping() section {
 	s := section{Title: "Distribution and warping", Code: v.Chain}
