@@ -331,3 +331,48 @@ func TestAVariableTooSparseForAStructureTakesItsLenders(t *testing.T) {
 	exact := meanSquare(pair{0.9, 0.9}.cokrige(s, held.Coords).Mean, held.Values[0])
 	within(t, "squared error over cokriging's", meanSquare(predict(t, m, held.Coords, Query{})[0].Mean, held.Values[0])/exact, 1, 0.2)
 }
+
+func TestOddSamplesOfSeveralVariables(t *testing.T) {
+	base := lognormal(2, 80, 2, 3)
+	edit := func(change func(s Samples)) Samples {
+		s := base.clone()
+		change(s)
+		return s
+	}
+	const stated = "exponential(sill=1, range=30) + noise(0) + mean(1)"
+	for name, c := range map[string]struct {
+		Samples
+		chain, cov string
+	}{
+		"a copy":            {edit(func(s Samples) { copy(s.Values[1], s.Values[0]) }), "log", ""},
+		"a copy with gaps":  {thin(edit(func(s Samples) { copy(s.Values[1], s.Values[2]) }), func(j, i int) bool { return j > 0 || i%2 == 0 }), "", ""},
+		"a constant":        {edit(func(s Samples) { copy(s.Values[1], slices.Repeat([]float64{1}, 80)) }), "", stated},
+		"one sample":        {thin(base, func(j, i int) bool { return j > 0 || i == 3 }), "", stated},
+		"twins":             {thin(base.Subset(slices.Concat(sequence(80), sequence(30))), func(j, i int) bool { return (i+j)%4 > 0 }), "log", "exponential + noise(0)"},
+		"huge beside tiny":  {thin(edit(func(s Samples) { floats.Scale(1e30, s.Values[0]); floats.Scale(1e-30, s.Values[1]) }), func(j, i int) bool { return (i+j)%3 > 0 }), "", ""},
+		"no complete row":   {thin(base, func(j, i int) bool { return (i+j)%3 > 0 }), "log | pca", ""},
+		"fewer components":  {thin(base, func(j, i int) bool { return j > 0 || i%3 > 0 }), "log | pca(n_components=2)", ""},
+		"a curved chain":    {thin(base, func(j, i int) bool { return j > 0 || i%9 > 0 }), "log | pca | rotation | sinharcsinh", ""},
+		"a spike with gaps": {thin(edit(func(s Samples) { clear(s.Values[1][:20]) }), func(j, i int) bool { return (i+j)%5 > 0 }), "boxcox", "exponential + spike(0)"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			m, targets := fit(t, c.Samples, options(c.chain, c.cov)), view(c.Coords, 0, 6)
+			m = must(Load(m.Spec()))
+			all := slices.Concat(realizations(t, m, targets, SimulationOptions{}, 0, 2)...)
+			known := Known{Values: [][]float64{nil, c.Values[1][:6], nil}}
+			for _, q := range []Query{{}, {Known: known}, {Block: Block{Size: []float64{3, 3}}}} {
+				for _, p := range predict(t, m, targets, q) {
+					all = append(all, p.Mean, p.SD)
+				}
+			}
+			if values := slices.Concat(all...); slices.ContainsFunc(values, func(v float64) bool { return !(v >= 0 && v < largest) }) {
+				t.Errorf("got %v", all)
+			}
+			for _, places := range [][][]float64{{{}, {}}, {{math.NaN()}, {1}}} {
+				if p := predict(t, m, places, Query{Known: Known{Values: [][]float64{nil, places[1], nil}}})[0]; len(p.Mean) > 0 && !math.IsNaN(p.Mean[0]) {
+					t.Errorf("a target without a place has %+v", p)
+				}
+			}
+		})
+	}
+}
