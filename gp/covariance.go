@@ -293,7 +293,7 @@ func (p Param) check(t term, dim int) error {
 		return nil
 	case dim < termDimensions[t]:
 		return fmt.Errorf("needs %d coordinates, and the samples have %d", termDimensions[t], dim)
-	case !(math.Abs(p.value) <= largest):
+	case !(math.Abs(p.value) <= largest || p.role == fitted && (t == sillTerm || t == noiseTerm) && p.value <= largest*largest):
 		return fmt.Errorf("must be a number within ±%g", largest)
 	case t.isRange() && p.hasValue() && p.value < 1/largest:
 		return errors.New("must be positive")

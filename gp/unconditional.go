@@ -3,6 +3,7 @@ package gp
 import (
 	"context"
 	"encoding/binary"
+	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -30,15 +31,17 @@ type path struct {
 	// steps lists the positions so that each comes after its neighbours.
 	steps []int32
 	// Both hold width entries for each node. The last is the node itself, with
-	// its standard deviation given the others.
+	// its standard deviation given the others, as a share of the field's, sd.
+	// That keeps it within a float32, whatever the data's unit.
 	members []int32
 	weights []float32
 	width   int
+	sd      float64
 }
 
 func newPath(ctx context.Context, c Covariance, places *sites, r *route) (*path, error) {
 	n := len(places.points)
-	p := &path{nodes: make([]int32, n)}
+	p := &path{nodes: make([]int32, n), sd: math.Sqrt(c.PartialSill())}
 	if c.PartialSill() == 0 {
 		return p, nil // Every place reads position 0, which is 0.
 	}
@@ -80,7 +83,7 @@ func weighBatch(weights []float32, members []int32, b *batch, ground *process) {
 		for j := range u {
 			members[lane*b.size+j], weights[lane*b.size+j] = b.members[j*vec.Batch+lane], float32(-u[j][lane]*sd)
 		}
-		weights[lane*b.size+last] = float32(sd)
+		weights[lane*b.size+last] = float32(sd / math.Sqrt(ground.PartialSill()))
 	}
 }
 
@@ -127,6 +130,7 @@ func (p *path) draw(ctx context.Context, into *[]vec.Lanes, random *streams, giv
 		}
 		vec.BatchWeightedSum(&field[position], field, p.members[at:][:p.width], p.weights[at:][:p.width])
 	}
+	vec.Affine(vec.Flat(field), vec.Flat(field), p.sd, 0)
 	return nil
 }
 
