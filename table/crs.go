@@ -23,13 +23,14 @@ func (c *CRS) UnmarshalText(text []byte) error {
 }
 
 func (c CRS) check() error {
-	if !c.isGeographic() && !c.isAmong(projectedCodes) {
+	if !c.IsGeographic() && !c.isAmong(projectedCodes) {
 		return fmt.Errorf("EPSG:%d is not known as a projected or a 2D geographic system; give the horizontal system's code, or assign it in your GIS", c)
 	}
 	return nil
 }
 
-func (c CRS) isGeographic() bool { return c.isAmong(geographicCodes) }
+// IsGeographic reports whether the coordinates are angles.
+func (c CRS) IsGeographic() bool { return c.isAmong(geographicCodes) }
 
 // isAmong searches a list of codes and of ranges first-last.
 func (c CRS) isAmong(codes string) bool {

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -24,6 +25,7 @@ type Contents struct {
 	// Input is the table whose columns pass through, or nil.
 	Input *Reader
 	// Grid is nil, or has a node for each row. Axes names its coordinates.
+	// With an Input, they are its first [Options.Columns], and a raster takes the grid that they lie on.
 	Grid Grid
 	Axes []string
 	// CRS is the grid's reference system, for the formats that record one.
@@ -91,11 +93,15 @@ func formatOf(path string) (*format, error) {
 // A Destination is a file, in the format that its extension picks, that is
 // known to suit its contents.
 type Destination struct {
+	// Optional lets a raster be left out, with a notice, if the input's rows lie on no grid.
+	Optional bool
+
 	output   *Output
 	format   *format
 	contents Contents
 	inputs   []string
 	notices  []string
+	omitted  bool
 }
 
 // NewDestination checks the path as [NewOutput] does, and the contents against
@@ -110,18 +116,38 @@ func NewDestination(path string, contents Contents, inputs ...string) (d *Destin
 	}
 	switch d.format, err = formatOf(path); {
 	case err != nil:
-	case d.format.raster && contents.Grid == nil:
+	case d.format.raster && contents.Grid == nil && (contents.Input == nil || contents.Axes == nil):
 		err = errors.New("this format holds only grids; name a table, such as a .csv")
 	case d.format.seeks && d.output.isStream():
 		err = errors.New("this format cannot go to a pipe or a device; name a file")
-	case d.format.check != nil:
-		err = d.format.check(&contents)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot write %s: %w", path, err)
 	}
+	if err := d.check(&contents); err != nil {
+		return nil, err
+	}
+	if d.format.raster {
+		return d, nil
+	}
 	return d, contents.checkNames()
 }
+
+func (d *Destination) check(c *Contents) error {
+	if d.format.check == nil {
+		return nil
+	}
+	if err := d.format.check(c); err != nil {
+		return fmt.Errorf("cannot write %s: %w", cmp.Or(d.output.name, d.output.path), err)
+	}
+	return nil
+}
+
+// RecordsCRS reports whether the format has a place for [Contents.CRS].
+func (d *Destination) RecordsCRS() bool { return d.format == &geoTIFFFormat }
+
+// Omitted reports whether an optional raster has been left out.
+func (d *Destination) Omitted() bool { return d.omitted }
 
 // Notices says what the format made of cells that it cannot hold as they are.
 func (d *Destination) Notices() []string { return d.notices }

@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/anamorph/anamorph/internal/disk"
 )
@@ -109,15 +110,26 @@ func (d *Drafts) Commit(ctx context.Context) error {
 // Discard removes whatever has not been committed.
 func (d *Drafts) Discard() {
 	for _, f := range d.files {
-		_ = f.file.Close() // an earlier error is the one to report
-		if !f.isStream() {
-			_ = disk.Remove(f.file.Name())
-		}
+		f.remove()
 	}
 	for _, s := range d.scratch {
 		s.Close()
 	}
 	*d = Drafts{}
+}
+
+func (f *draft) remove() {
+	_ = f.file.Close() // nothing in it is wanted
+	if !f.isStream() {
+		_ = disk.Remove(f.file.Name())
+	}
+}
+
+// withdraw takes a draft from its set, which then drops the earlier output.
+func (f *draft) withdraw() {
+	f.remove()
+	f.set.files = slices.DeleteFunc(f.set.files, func(other *draft) bool { return other == f })
+	f.set.Drop(f.Output)
 }
 
 func (f *draft) Write(p []byte) (int, error) {

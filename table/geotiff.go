@@ -22,7 +22,7 @@ var geoTIFFFormat = format{extensions: []string{".tif", ".tiff"}, raster: true, 
 
 func checkGeoTIFF(c *Contents) error {
 	switch {
-	case !c.Grid.IsPlan():
+	case len(c.Axes) == 1, c.Grid != nil && !c.Grid.IsPlan():
 		return errors.New("a GeoTIFF holds one level of a grid in plan; name a .vti, or give the grid a single level")
 	case len(c.Names) > math.MaxUint16:
 		return fmt.Errorf("a GeoTIFF holds at most %d bands, and this output has %d; name a .vti", math.MaxUint16, len(c.Names))
@@ -113,7 +113,7 @@ func geoKeys(crs CRS) tiffField {
 		return tiffField{}
 	}
 	model, key := uint64(1), uint64(3072) // ProjectedCRSGeoKey
-	if crs.isGeographic() {
+	if crs.IsGeographic() {
 		model, key = 2, 2048 // GeodeticCRSGeoKey
 	}
 	keys := []uint64{

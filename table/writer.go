@@ -44,7 +44,11 @@ func (d *Drafts) AddTable(ctx context.Context, fill func(*Writer) error, destina
 			return err
 		}
 		f.ctx, f.to = ctx, to
-		e, err := to.format.start(f, &to.contents)
+		start := to.format.start
+		if to.isPlaced() {
+			start = startPlacing
+		}
+		e, err := start(f, &to.contents)
 		if err != nil {
 			return err
 		}

@@ -174,7 +174,7 @@ func (g *gapCount) notify(s *spatial) {
 }
 
 func errGridLacks(covariates []string) error {
-	return usagef("the covariates %s have no values on a grid; give a table of places that has them, with --at", strings.Join(covariates, ", "))
+	return usagef("the covariates %s have no values on a grid; give a table of places that has them, with --at; places on a grid can still be written as a raster", strings.Join(covariates, ", "))
 }
 
 // printEffects gives each category's effect against the first category's.

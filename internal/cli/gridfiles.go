@@ -1,9 +1,12 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/anamorph/anamorph/internal/grid"
@@ -15,47 +18,90 @@ type crsFlags struct {
 	CRS table.CRS `name:"crs" placeholder:"EPSG:CODE" help:"The coordinates' reference system, which a GeoTIFF records."`
 }
 
-// onGrid describes an output with the named columns at a grid's nodes.
-func (f crsFlags) onGrid(m *model, g grid.Grid, names []string) table.Contents {
-	if f.CRS == 0 && m.Spatial.Process.LonLat {
-		f.CRS = table.WGS84
+// destination checks an output at the rows of a table or else at a grid's nodes.
+func (f crsFlags) destination(path string, m *model, c table.Contents, inputs ...string) (*table.Destination, error) {
+	c.Axes, c.CRS = m.Spatial.Coords, f.CRS
+	if m.Spatial.Process.LonLat {
+		if c.CRS = cmp.Or(c.CRS, table.WGS84); !c.CRS.IsGeographic() {
+			return nil, usagef("--crs converts no coordinates, and EPSG:%d is projected, but the model's are longitude and latitude; leave it out, and reproject in your GIS", c.CRS)
+		}
 	}
-	return table.Contents{Grid: g, Axes: m.Spatial.Coords, CRS: f.CRS, Names: names}
+	if f.CRS.IsGeographic() && !couldBeAngles(m.Spatial.process.Samples().Coords) {
+		return nil, usagef("EPSG:%d has longitudes and latitudes, which the samples' %s cannot be; give --crs their projected system", f.CRS, strings.Join(c.Axes, ", "))
+	}
+	return table.NewDestination(path, c, inputs...)
+}
+
+// couldBeAngles allows for the systems that count in grads.
+func couldBeAngles(coords [][]float64) bool {
+	beyond := func(x []float64, most float64) bool {
+		return slices.ContainsFunc(x, func(v float64) bool { return math.Abs(v) > most })
+	}
+	return len(coords) > 1 && !beyond(coords[0], 400) && !beyond(coords[1], 100)
+}
+
+// notifyWritten gives an output's notices.
+func (f crsFlags) notifyWritten(out *table.Destination) {
+	if notify(out.Notices()...); f.CRS != 0 && !out.RecordsCRS() {
+		notify("--crs has no effect, as only a GeoTIFF records it")
+	}
+}
+
+// draftTables has fill write grid.csv and a raster, and returns the names of those that it wrote.
+func (c *mapCommand) draftTables(ctx context.Context, files *table.Drafts, m *model, contents table.Contents, raster string, fill func(*table.Writer) error) (string, error) {
+	var outputs []*table.Destination
+	for _, name := range []string{"grid.csv", raster} {
+		out, err := c.destination(filepath.Join(c.Output, name), m, contents, c.Data, c.At)
+		if err != nil {
+			return "", err
+		}
+		out.Optional, outputs = true, append(outputs, out)
+	}
+	c.dropRasters(files, raster)
+	if err := files.AddTable(ctx, fill, outputs...); err != nil {
+		return "", err
+	}
+	notify(outputs[0].Notices()...)
+	if c.notifyWritten(outputs[1]); outputs[1].Omitted() {
+		return "grid.csv", nil
+	}
+	return "grid.csv and " + raster, nil
 }
 
 // draftRows predicts at the table of --at.
-func (c *mapCommand) draftRows(ctx context.Context, files *table.Drafts, m *model) error {
+func (c *mapCommand) draftRows(ctx context.Context, files *table.Drafts, m *model) (names string, err error) {
 	r, err := c.open(ctx, c.At, m.targetColumns())
 	if err != nil {
-		return err
+		return "", err
 	}
 	defer r.Close()
-	out, err := table.NewDestination(filepath.Join(c.Output, "grid.csv"), table.Contents{Input: r, Names: c.names(m)}, c.Data, c.At)
-	if err != nil {
-		return err
-	}
-	return files.AddTable(ctx, func(w *table.Writer) error { return c.predictRows(ctx, m, r, w, nil) }, out)
+	return c.draftTables(ctx, files, m, table.Contents{Input: r, Names: c.names(m)}, rasterName(len(c.Coords) == 2),
+		func(w *table.Writer) error { return c.predictRows(ctx, m, r, w, nil) })
 }
 
 // draftMap predicts at --at, or on the given grid or, for nil, one of its own.
 // It returns the names of the files, and a sentence about the targets.
 func (c *mapCommand) draftMap(ctx context.Context, files *table.Drafts, m *model, g grid.Grid) (names, about string, err error) {
 	if c.At != "" {
-		c.dropRasters(files, "")
-		return "grid.csv", "The places are those of " + c.At + ".", c.draftRows(ctx, files, m)
+		names, err = c.draftRows(ctx, files, m)
+		return names, "The places are those of " + c.At + ".", err
 	}
 	if g == nil {
 		g = grid.Around(m.Spatial.sampledPlaces())
 	}
-	names, err = c.draftGrids(ctx, files, m, g)
+	if err := c.checkCorners(ctx, m, g); err != nil {
+		return "", "", err
+	}
+	names, err = c.draftTables(ctx, files, m, table.Contents{Grid: g, Names: c.names(m)}, rasterName(g.IsPlan()),
+		func(w *table.Writer) error { return c.predictGrid(ctx, m, g, w) })
 	return names, fmt.Sprintf("The grid is %v, with %s.", g, plural(g.Len(), "node")), err
 }
 
 const planFile, volumeFile = "grid.tif", "grid.vti"
 
 // rasterName returns the name of the file that shows a grid in a GIS or in ParaView.
-func rasterName(g grid.Grid) string {
-	if g.IsPlan() {
+func rasterName(plan bool) string {
+	if plan {
 		return planFile
 	}
 	return volumeFile
@@ -68,22 +114,4 @@ func (c *mapCommand) dropRasters(files *table.Drafts, written string) {
 			files.Drop(old)
 		}
 	}
-}
-
-// draftGrids predicts on the grid, and returns the names of the files that hold it.
-func (c *mapCommand) draftGrids(ctx context.Context, files *table.Drafts, m *model, g grid.Grid) (string, error) {
-	names := []string{"grid.csv", rasterName(g)}
-	var outputs []*table.Destination
-	for _, name := range names {
-		out, err := table.NewDestination(filepath.Join(c.Output, name), c.onGrid(m, g, c.names(m)), c.Data)
-		if err != nil {
-			return "", err
-		}
-		outputs = append(outputs, out)
-	}
-	if err := c.checkCorners(ctx, m, g); err != nil {
-		return "", err
-	}
-	c.dropRasters(files, rasterName(g))
-	return strings.Join(names, " and "), files.AddTable(ctx, func(w *table.Writer) error { return c.predictGrid(ctx, m, g, w) }, outputs...)
 }

@@ -63,6 +63,7 @@ Examples:
 
 	anamorph predict model.json --grid 1:260:1,1:300:1 -o grid.csv
 	anamorph predict model.json --at sites.csv --quantiles 0.05,0.95 --cutoffs 0.8 -o -
+	anamorph predict soil.json --at covariates.csv --crs EPSG:32632 -o soil.tif
 	anamorph predict metals.json --at sites.csv --given Ni,Zn -o sites-cd.csv
 	anamorph predict holes.json --grid 0:900:10,0:600:10,250 --ground -o bench.csv
 	anamorph predict model.json --grid 5.5:255.5:10,5.5:295.5:10 --block 10,10 -o blocks.csv`
@@ -100,7 +101,7 @@ func (c *predictCommand) write(ctx context.Context, from source) error {
 	if c.At != "" {
 		return c.writeTable(ctx, m, from)
 	}
-	out, err := table.NewDestination(c.Output, c.onGrid(m, g, c.names(m)), c.Model)
+	out, err := c.destination(c.Output, m, table.Contents{Grid: g, Names: c.names(m)}, c.Model)
 	if err != nil {
 		return err
 	}
@@ -111,7 +112,7 @@ func (c *predictCommand) write(ctx context.Context, from source) error {
 		return c.predictGrid(ctx, m, g, w)
 	})
 	if err == nil {
-		notify(out.Notices()...)
+		c.notifyWritten(out)
 	}
 	return err
 }
@@ -136,14 +137,14 @@ func (c *predictCommand) writeTable(ctx context.Context, m *model, from source) 
 		return err
 	}
 	defer r.Close()
-	out, err := table.NewDestination(c.Output, table.Contents{Input: r, Names: c.names(m)}, c.Model, c.At)
+	out, err := c.destination(c.Output, m, table.Contents{Input: r, Names: c.names(m)}, c.Model, c.At)
 	if err != nil {
 		return err
 	}
 	if err := out.Write(ctx, func(w *table.Writer) error { return c.predictRows(ctx, m, r, w, from) }); err != nil {
 		return err
 	}
-	notify(out.Notices()...)
+	c.notifyWritten(out)
 	return nil
 }
 

@@ -96,7 +96,7 @@ func (c *simulateCommand) write(ctx context.Context, from source) error {
 		err = r.draw(ctx, func(int, [][]float64) error { return nil })
 	} else {
 		err = files.AddTable(ctx, func(w *table.Writer) error { return r.writeRows(ctx, w) }, r.out)
-		notify(r.out.Notices()...)
+		c.notifyWritten(r.out)
 	}
 	if err == nil && r.tonnageOut != nil {
 		err = files.AddTable(ctx, func(w *table.Writer) error { return c.writeTonnage(w, r.curves) }, r.tonnageOut)
@@ -121,12 +121,11 @@ func (r *run) checkOutputs() (err error) {
 			names = append(names, fmt.Sprint(variable, "_sim", k+1))
 		}
 	}
-	contents := table.Contents{Input: r.targets.reader, Names: names, Rows: len(r.targets.coords[0])}
-	if r.targets.grid != nil {
-		contents = r.onGrid(r.model, r.targets.grid, names)
+	contents := table.Contents{Input: r.targets.reader, Grid: r.targets.grid, Names: names, Rows: len(r.targets.coords[0])}
+	if r.out, err = r.destination(r.Output, r.model, contents, r.Model, r.At); err != nil {
+		return err
 	}
-	r.out, err = table.NewDestination(r.Output, contents, r.Model, r.At)
-	return err
+	return r.out.CheckPlaces(r.targets.rows)
 }
 
 func (c *simulateCommand) prepare(ctx context.Context) (r *run, err error) {
