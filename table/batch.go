@@ -29,7 +29,7 @@ type Batch struct {
 	// A text table's rows are in records, and those of other formats in stored.
 	records []string
 	stored  []cellColumn
-	// verbatim marks the records that can be written out as they are.
+	// verbatim marks records that have a cell for each column, none of which needs a change in an output.
 	verbatim []bool
 	tally    tally
 }

@@ -35,8 +35,6 @@ func (c cell) String() string {
 
 // cells appends a row's cell in each of the table's columns, whatever the
 // format. Decimal commas become points. Several goroutines may call it at once.
-//
-// A writer of CSV can instead copy b.records[row] if b.verbatim[row] is set.
 func (b *Batch) cells(dst []cell, row int) []cell {
 	if b.stored != nil {
 		for at := range b.stored {

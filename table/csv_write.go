@@ -4,6 +4,7 @@ import (
 	"io"
 	"math"
 	"regexp"
+	"strconv"
 	"strings"
 
 	"github.com/anamorph/anamorph/internal/decimal"
@@ -47,8 +48,13 @@ func appendRows(dst []byte, b *Batch, columns [][]float64, lo, hi int) []byte {
 	for i := lo; i < hi; i++ {
 		switch {
 		case b == nil:
-		case b.verbatim[i]:
+		case b.stored != nil:
+			for at := range b.stored {
+				dst = append(b.stored[at].appendCSV(dst, i), ',')
+			}
+		case b.verbatim[i] && b.reader.sep == ',':
 			dst = append(append(dst, b.records[i]...), ',')
+		case b.verbatim[i] && b.reader.sep.respell(&dst, b.records[i]):
 		default:
 			cells = b.cells(cells[:0], i)
 			for _, c := range cells {
@@ -61,6 +67,42 @@ func appendRows(dst []byte, b *Batch, columns [][]float64, lo, hi int) []byte {
 		dst = endRow(dst)
 	}
 	return dst
+}
+
+// respell appends the cells of a verbatim record, with a comma after each, unless one needs quotes.
+func (sep separator) respell(dst *[]byte, record string) bool {
+	if sep == spaces {
+		record = trimBlanks(record)
+	}
+	n := len(*dst)
+	out := append(append(*dst, record...), byte(sep))
+	for _, c := range out[n:] {
+		if c <= ',' || c == ';' || c == '|' {
+			if !sep.is(c) && takesQuotes(c) {
+				return false
+			}
+			if sep == spaces && sep.is(c) && out[n-1] == ',' {
+				continue
+			}
+			if sep.is(c) {
+				c = ','
+			}
+		}
+		out[n] = c
+		n++
+	}
+	*dst = out[:n]
+	return true
+}
+
+func (c *cellColumn) appendCSV(dst []byte, row int) []byte {
+	switch k := c.kinds[row]; {
+	case k == kindNumber:
+		return appendNumber(dst, c.numbers[row])
+	case k == kindInteger && c.isNumber(row):
+		return strconv.AppendInt(dst, int64(c.numbers[row]), 10)
+	}
+	return appendCell(dst, c.at(row))
 }
 
 // endRow turns the comma after the last cell into a line break.
@@ -85,12 +127,15 @@ func appendText(dst []byte, text string, quoted bool) []byte {
 
 func needsQuotes(text string) bool {
 	for i := range len(text) {
-		switch text[i] {
-		case ',', ';', '\t', '"', '\r', '\n':
+		if takesQuotes(text[i]) {
 			return true
 		}
 	}
 	return false
+}
+
+func takesQuotes(c byte) bool {
+	return c < 64 && uint64(1<<','|1<<';'|1<<'\t'|1<<'"'|1<<'\r'|1<<'\n')>>c&1 != 0
 }
 
 // signedLabel matches text such as the sieve fraction -2mm. With no operator,
@@ -99,7 +144,7 @@ var signedLabel = regexp.MustCompile(`^[+-]\d[\pL\d .#]*$`)
 
 // isFormula reports whether a spreadsheet would try to evaluate text.
 func isFormula(text string) bool {
-	if text = strings.TrimSpace(text); len(text) < 2 {
+	if text = trimSpace(text); len(text) < 2 {
 		return false
 	}
 	switch text[0] {

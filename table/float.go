@@ -24,20 +24,11 @@ func scanNumber(s string, mark byte) (v float64, length int) {
 	if s != "" && s[0] == '-' {
 		first = 1
 	}
-	var mantissa uint64
-	i := first
-	for ; i < len(s) && isDigit(s[i]); i++ {
-		mantissa = 10*mantissa + uint64(s[i]-'0')
-	}
+	mantissa, i := scanDigits(s, first, 0)
 	digits, exponent := i-first, 0
 	if i < len(s) && s[i] == mark {
 		point := i + 1
-		for i = point; i+8 <= len(s) && areDigits(load8(s[i:])); i += 8 {
-			mantissa = 1e8*mantissa + eightDigits(load8(s[i:]))
-		}
-		for ; i < len(s) && isDigit(s[i]); i++ {
-			mantissa = 10*mantissa + uint64(s[i]-'0')
-		}
+		mantissa, i = scanDigits(s, point, mantissa)
 		digits, exponent = digits+i-point, point-i
 	}
 	if digits == 0 || digits > maxDigits && digits-leadingZeros(s[first:i], mark) > maxDigits {
@@ -62,6 +53,21 @@ func scanNumber(s string, mark byte) (v float64, length int) {
 		v = -v
 	}
 	return v, i
+}
+
+// scanDigits puts the digits from s[i] on after those of n, and returns where they end.
+func scanDigits(s string, i int, n uint64) (_ uint64, end int) {
+	for ; i+8 <= len(s); i += 8 {
+		word := load8(s[i:])
+		count := leadingDigits(word)
+		if n = n*powersOfFive[count]<<count + eightDigits(word<<(64-8*count)); count < 8 {
+			return n, i + count
+		}
+	}
+	for ; i < len(s) && isDigit(s[i]); i++ {
+		n = 10*n + uint64(s[i]-'0')
+	}
+	return n, i
 }
 
 func leadingZeros(s string, mark byte) (zeros int) {
@@ -100,13 +106,13 @@ func divideByPowerOfTen(m uint64, k int) float64 {
 	return float64(int64(quotient)) * math.Float64frombits(uint64(1023+down-up-62-k)<<52)
 }
 
-// areDigits and eightDigits work on 8 characters at once (Lemire 2021).
-func areDigits(word uint64) bool {
-	return ((word+eachByte*0x46)|(word-eachByte*'0'))&(eachByte<<7) == 0
+// leadingDigits and eightDigits work on 8 characters at once (Lemire 2021).
+func leadingDigits(word uint64) int {
+	return bits.TrailingZeros64(((word+eachByte*0x46)|(word-eachByte*'0'))&(eachByte<<7)) / 8
 }
 
 func eightDigits(word uint64) uint64 {
-	word -= eachByte * '0'
+	word &= eachByte * 0x0f
 	word = (10*word + word>>8) & 0x00ff00ff00ff00ff
 	word = (100*word + word>>16) & 0x0000ffff0000ffff
 	return (10000*word + word>>32) & 0xffffffff

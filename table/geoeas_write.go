@@ -106,10 +106,7 @@ func (e *geoEASEncoder) startKey(coded []string) error {
 func (e *geoEASEncoder) writeBlock(b *block) error {
 	for j := range e.sources {
 		if c := &e.sources[j]; c.codes != nil {
-			c.coded = c.coded[:0]
-			for _, from := range b.cells[c.at] {
-				c.coded = append(c.coded, e.code(c, from))
-			}
+			e.codeBlock(c, b)
 		}
 	}
 	return writeSpans(e.file, b.rows, len(e.names), func(dst []byte, lo, hi int) ([]byte, error) {
@@ -124,6 +121,20 @@ func (e *geoEASEncoder) writeBlock(b *block) error {
 		}
 		return dst, nil
 	})
+}
+
+func (e *geoEASEncoder) codeBlock(c *geoEASColumn, b *block) {
+	c.coded = c.coded[:0]
+	var from cell
+	var above string
+	var code int
+	for _, at := range b.cells[c.at] {
+		// A name often fills many rows in turn.
+		if b.load(&from, at); from.text == "" || from.text != above || e.keyBytes >= maxKeyBytes {
+			code, above = e.code(c, from), from.text
+		}
+		c.coded = append(c.coded, code)
+	}
 }
 
 // code returns a text's number, and adds it to the key if it is new.
@@ -147,17 +158,27 @@ func (e *geoEASEncoder) code(c *geoEASColumn, from cell) int {
 }
 
 func (c *geoEASColumn) appendCell(dst []byte, b *block, row int) []byte {
-	from := &b.cells[c.at][row]
-	switch text := strings.TrimSpace(from.text); {
-	case c.codes != nil && c.coded[row] > 0:
+	if c.codes != nil && c.coded[row] > 0 {
 		return strconv.AppendInt(dst, int64(c.coded[row]), 10)
+	}
+	var from cell
+	b.load(&from, b.cells[c.at][row])
+	switch text := trimSpace(from.text); {
 	case c.codes != nil || text == "" && from.kind != kindNumber:
 	case from.kind == kindNumber:
 		return appendGeoEASNumber(dst, from.number)
-	case c.pure || natureOf(from)&numericNature != 0:
-		return append(dst, strings.ReplaceAll(text, "−", "-")...)
+	case c.pure || natureOf(&from)&numericNature != 0:
+		return appendPlainMinus(dst, text)
 	}
 	return append(dst, geoEASGap...)
+}
+
+// appendPlainMinus appends a number with a hyphen for any minus sign.
+func appendPlainMinus(dst []byte, number string) []byte {
+	if strings.IndexByte(number, "−"[0]) >= 0 {
+		number = strings.ReplaceAll(number, "−", "-")
+	}
+	return append(dst, number...)
 }
 
 func appendGeoEASNumber(dst []byte, v float64) []byte {

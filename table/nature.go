@@ -50,7 +50,7 @@ func natureOf(c *cell) nature {
 		_, n := timeIn(c)
 		return n
 	}
-	n := textNature(strings.TrimSpace(c.text))
+	n := textNature(trimSpace(c.text))
 	if c.kind == kindText && n&numericNature != 0 || c.kind == kindDecimal && countSignificant(c.text) > 15 {
 		return numeralNature
 	}
@@ -90,7 +90,7 @@ func textNature(text string) nature {
 	if isDigit(text[len(text)-1]) && text[0] >= 'A' && text[0] <= 'z' {
 		return labelNature
 	}
-	if n := plainNature(text); n != emptyNature {
+	if n, length := plainNature(text); length == len(text) {
 		return n
 	}
 	if strings.IndexByte("0123456789+-.−", text[0]) >= 0 {
@@ -114,22 +114,27 @@ func isLimit(text string) bool {
 	return side != 0
 }
 
-// plainNature knows a few digits with an optional minus and point, and nothing else.
-func plainNature(text string) nature {
+// plainNature knows a few digits with an optional minus and point at the start of
+// text, and returns their length too. That is 0 if there are none.
+func plainNature(text string) (n nature, length int) {
 	digits := strings.TrimPrefix(text, "-")
 	whole := countDigits(digits)
-	decimals, hasPoint := strings.CutPrefix(digits[whole:], ".")
-	switch {
-	case whole == 0 || countDigits(decimals) < len(decimals) || len(text) > 40:
-		return emptyNature
-	case whole > 1 && digits[0] == '0' || whole > 18:
-		return numeralNature
-	case hasPoint:
-		return realNature
-	case whole > 15:
-		return longNature
+	length = len(text) - len(digits) + whole
+	hasPoint := length < len(text) && text[length] == '.'
+	if hasPoint {
+		length += 1 + countDigits(text[length+1:])
 	}
-	return integerNature
+	switch {
+	case whole == 0 || length > 40:
+		return emptyNature, 0
+	case whole > 1 && digits[0] == '0' || whole > 18:
+		return numeralNature, length
+	case hasPoint:
+		return realNature, length
+	case whole > 15:
+		return longNature, length
+	}
+	return integerNature, length
 }
 
 // oddNumberNature is for a number with an exponent, a plus or no digit before its point.
@@ -145,6 +150,11 @@ func oddNumberNature(text string, v float64) nature {
 }
 
 func countDigits(text string) (n int) {
+	if len(text) >= 8 {
+		if n = leadingDigits(load8(text)); n < 8 {
+			return n
+		}
+	}
 	for n < len(text) && isDigit(text[n]) {
 		n++
 	}
@@ -156,7 +166,7 @@ func numberIn(c *cell) (float64, bool) {
 	if c.kind == kindNumber {
 		return c.number, !math.IsNaN(c.number)
 	}
-	if text := strings.TrimSpace(c.text); text != "" {
+	if text := trimSpace(c.text); text != "" {
 		return parseNumber(text, false)
 	}
 	return 0, false

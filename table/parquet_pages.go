@@ -120,11 +120,12 @@ func (c *parquetChunk) codec() compress.Codec {
 	return &parquet.Uncompressed
 }
 
-func (c *parquetChunk) addCells(cells []cell) {
-	levels, values := c.levels, c.values
-	for i := range cells {
+func (c *parquetChunk) addCells(b *block, places []uint32) {
+	levels, values, from := c.levels, c.values, new(cell)
+	for _, at := range places {
+		b.load(from, at)
 		size, level := len(values), byte(1)
-		if values = c.of.encode(values, &cells[i]); len(values) == size {
+		if values = c.of.encode(values, from); len(values) == size {
 			level = 0
 		}
 		levels = append(levels, level)
@@ -159,7 +160,9 @@ func (c *parquetChunk) closePage() error {
 	defer spanBuffers.Put(plain)
 	defer spanBuffers.Put(packed)
 	*plain = append(append(binary.LittleEndian.AppendUint32((*plain)[:0], uint32(len(levels))), levels...), c.values...)
-	if *packed, err = c.codec().Encode(*packed, *plain); err != nil {
+	if c.codec() == &parquet.Uncompressed {
+		packed = plain
+	} else if *packed, err = c.codec().Encode(*packed, *plain); err != nil {
 		return err
 	}
 	nulls := int64(bytes.Count(c.levels, []byte{0}))

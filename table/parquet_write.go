@@ -76,7 +76,7 @@ func (e *parquetEncoder) writeBlock(b *block) error {
 	err := par.For(len(e.columns), func(j int) error {
 		c := &e.columns[j]
 		if j < len(b.cells) {
-			c.addCells(b.cells[j])
+			c.addCells(b, b.cells[j])
 		} else {
 			c.addNumbers(b.numbers[j-len(b.cells)])
 		}

@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/bits"
 	"slices"
+	"strings"
 )
 
 // planColumns returns the plan of a [textSource].
@@ -22,7 +23,7 @@ func planColumns(r *Reader) []int {
 // the wanted ones are empty or ordinary numbers. Most rows are like that.
 func (s *textSource) decodePlain(b *Batch, row int) bool {
 	r, rest := s.reader, b.records[row]
-	sep, mark, verbatim := r.sep, byte('.'), r.isCSV()
+	sep, mark, verbatim := r.sep, byte('.'), !r.decimalComma
 	if r.decimalComma {
 		if mark = ','; sep == ',' {
 			return false
@@ -74,9 +75,13 @@ func (sep separator) plainLength(s string) int {
 		return max(0, quotedLength(s))
 	}
 	i := 0
-	for ; sep != spaces && i+8 <= len(s); i += 8 {
+	for ; i+8 <= len(s); i += 8 {
 		word := load8(s[i:])
-		if found := zeroBytes(word^eachByte*uint64(sep)) | zeroBytes(word^eachByte*'"'); found != 0 {
+		found := zeroBytes(word^eachByte*uint64(sep)) | zeroBytes(word^eachByte*'"')
+		if sep == spaces {
+			found |= zeroBytes(word ^ eachByte*'\t')
+		}
+		if found != 0 {
 			return i + bits.TrailingZeros64(found)/8
 		}
 	}
@@ -94,6 +99,14 @@ func load8(s string) uint64 {
 	_ = s[7]
 	return uint64(s[0]) | uint64(s[1])<<8 | uint64(s[2])<<16 | uint64(s[3])<<24 |
 		uint64(s[4])<<32 | uint64(s[5])<<40 | uint64(s[6])<<48 | uint64(s[7])<<56
+}
+
+// trimSpace is [strings.TrimSpace], and quicker where there is nothing to trim.
+func trimSpace(s string) string {
+	if s != "" && int8(s[0]) > ' ' && int8(s[len(s)-1]) > ' ' {
+		return s
+	}
+	return strings.TrimSpace(s)
 }
 
 func trimBlanks(s string) string {

@@ -6,12 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"slices"
 	"sync"
 	"unicode/utf8"
 
 	"github.com/anamorph/anamorph/internal/disk"
+	"github.com/anamorph/anamorph/internal/par"
 )
 
 // A blockEncoder writes a format that must know the nature of each of the input's
@@ -23,26 +23,13 @@ type blockEncoder interface {
 	finish() error
 }
 
-// A block is a run of rows whose length depends only on the table.
-type block struct {
-	// bytes is their size when packed.
-	rows, bytes int
-	// cells has the input's columns, and numbers the others.
-	cells   [][]cell
-	numbers [][]float64
-}
-
-const blockBytes = 1 << 20
-
 // A typedEncoder feeds a blockEncoder. A column can turn from numbers to text in
 // its last row, so an input's rows wait in a temporary file until all are seen.
-//
-// A row is packed as its length, its cells and its numbers. A cell is its kind,
-// and then its number or the length and bytes of its text.
 type typedEncoder struct {
 	to   blockEncoder
 	file *draft
 	// checkCell refuses text that the format cannot hold, and checkRows too many rows. They may be nil.
+	// A record that passes checkCell has no cell that would fail.
 	checkCell func(string) error
 	checkRows func(int) error
 
@@ -51,9 +38,7 @@ type typedEncoder struct {
 	rows    int
 	// store is nil if the rows need not wait.
 	store *disk.Scratch
-	// pending holds packed rows that are in no block yet.
-	pending []byte
-	block   block
+	block *block
 }
 
 func (e *typedEncoder) start(c *Contents) (_ encoder, err error) {
@@ -61,7 +46,7 @@ func (e *typedEncoder) start(c *Contents) (_ encoder, err error) {
 		e.names = c.Input.Names()
 	}
 	e.natures = make([]nature, len(e.names))
-	e.block = block{cells: make([][]cell, len(e.names)), numbers: make([][]float64, len(c.header())-len(e.names))}
+	e.block = newBlock(len(e.names), len(c.header())-len(e.names))
 	if c.Input == nil && c.Rows > 0 {
 		return e, e.to.begin(nil, c.Rows)
 	}
@@ -96,21 +81,21 @@ func (e *typedEncoder) pack(dst []byte, natures []nature, b *Batch, columns [][]
 	for i := lo; i < hi; i++ {
 		start := len(dst)
 		dst = append(dst, 0, 0, 0, 0)
-		if b != nil {
+		switch {
+		case b == nil:
+		case b.records != nil && b.verbatim[i] && (e.checkCell == nil || e.checkCell(b.records[i]) == nil):
+			dst = b.reader.sep.packRecord(dst, natures, b.records[i])
+		default:
 			cells = b.cells(cells[:0], i)
-		}
-		for j := range cells {
-			c := &cells[j]
-			if e.checkCell != nil {
-				if err := e.checkCell(c.text); err != nil {
-					return nil, b.faultIn(i, e.names[j], err)
+			for j := range cells {
+				c := &cells[j]
+				if e.checkCell != nil {
+					if err := e.checkCell(c.text); err != nil {
+						return nil, b.faultIn(i, e.names[j], err)
+					}
 				}
-			}
-			natures[j] |= natureOf(c)
-			if dst = append(dst, byte(c.kind)); c.kind == kindNumber {
-				dst = appendFloat64(dst, c.number)
-			} else {
-				dst = append(binary.LittleEndian.AppendUint32(dst, uint32(len(c.text))), c.text...)
+				natures[j] |= natureOf(c)
+				dst = packCell(dst, c)
 			}
 		}
 		for _, column := range columns {
@@ -127,76 +112,70 @@ func (b *Batch) faultIn(row int, column string, err error) error {
 	return e
 }
 
+// keep takes whole packed rows.
 func (e *typedEncoder) keep(packed []byte) (int, error) {
-	if e.store == nil {
-		return e.unpack(packed)
+	if e.store != nil {
+		n, err := e.store.Write(packed)
+		return n, e.file.fault(err)
 	}
-	n, err := e.store.Write(packed)
-	return n, e.file.fault(err)
+	for rest := packed; len(rest) > 0; {
+		if rest = rest[e.block.take(rest):]; e.block.bytes >= blockBytes {
+			if err := e.flush(e.block); err != nil {
+				return 0, err
+			}
+		}
+	}
+	return len(packed), nil
 }
 
-func (e *typedEncoder) finish() error {
-	if e.store != nil {
-		if err := e.to.begin(e.natures, e.rows); err != nil {
-			return err
-		}
-		if _, err := io.CopyBuffer(writerFunc(e.unpack), io.NewSectionReader(e.store, 0, math.MaxInt64), make([]byte, 1<<18)); err != nil {
-			return err
-		}
+func (e *typedEncoder) finish() (err error) {
+	if e.store == nil {
+		err = e.flush(e.block)
+	} else if err = e.to.begin(e.natures, e.rows); err == nil {
+		err = e.replay()
 	}
-	if err := e.flush(); err != nil {
+	if err != nil {
 		return err
 	}
 	return e.to.finish()
 }
 
-// unpack takes packed rows, cut anywhere, and sends on each block that they fill.
-func (e *typedEncoder) unpack(packed []byte) (int, error) {
-	e.pending = append(e.pending, packed...)
-	rest, text, b := e.pending, "", &e.block
-	if len(b.cells) > 0 {
-		text = string(rest)
-	}
-	for len(rest) >= 4 && len(rest) >= int(binary.LittleEndian.Uint32(rest)) {
-		b.bytes += int(binary.LittleEndian.Uint32(rest))
-		rest = rest[4:]
-		for j := range b.cells {
-			c := cell{kind: kind(rest[0])}
-			if c.kind == kindNumber {
-				c.number, rest = math.Float64frombits(binary.LittleEndian.Uint64(rest[1:])), rest[9:]
-			} else {
-				length := int(binary.LittleEndian.Uint32(rest[1:]))
-				c.text, rest = text[len(text)-len(rest)+5:][:length], rest[5+length:]
+// replay sends on the stored rows, and reads each block while the one before is written.
+func (e *typedEncoder) replay() error {
+	ready, next := e.block, newBlock(len(e.block.cells), len(e.block.numbers))
+	for offset := int64(0); ; ready, next = next, ready {
+		err := par.For(2, func(task int) error {
+			if task == 0 {
+				return e.flush(ready)
 			}
-			b.cells[j] = append(b.cells[j], c)
-		}
-		for j := range b.numbers {
-			b.numbers[j], rest = append(b.numbers[j], math.Float64frombits(binary.LittleEndian.Uint64(rest))), rest[8:]
-		}
-		if b.rows++; b.bytes >= blockBytes {
-			if err := e.flush(); err != nil {
-				return 0, err
-			}
+			return e.file.fault(e.read(next, &offset))
+		})
+		if err != nil || next.rows == 0 {
+			return err
 		}
 	}
-	e.pending = slices.Delete(e.pending, 0, len(e.pending)-len(rest))
-	return len(packed), nil
 }
 
-func (e *typedEncoder) flush() error {
-	b := &e.block
+// read fills an empty block from the store, and moves the offset past its rows.
+func (e *typedEncoder) read(b *block, offset *int64) error {
+	for size := blockBytes * 3 / 4; b.rows == 0; size *= 2 { // A row can be longer than a block.
+		b.packed = slices.Grow(b.packed[:0], size)[:size]
+		n, err := e.store.ReadAt(b.packed, *offset)
+		if *offset += int64(b.take(b.packed[:n])); errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (e *typedEncoder) flush(b *block) error {
 	if b.rows == 0 {
 		return nil
 	}
-	err := cmp.Or(e.file.ctx.Err(), e.to.writeBlock(b))
-	for j := range b.cells {
-		b.cells[j] = b.cells[j][:0]
-	}
-	for j := range b.numbers {
-		b.numbers[j] = b.numbers[j][:0]
-	}
-	b.rows, b.bytes = 0, 0
-	return err
+	defer b.reset()
+	return cmp.Or(e.file.ctx.Err(), e.to.writeBlock(b))
 }
 
 func checkUTF8(text string) error {

@@ -131,11 +131,12 @@ func (e *xlsxEncoder) writeBlock(b *block) error {
 	e.rows += b.rows
 	return writeSpans(e.sheet, b.rows, len(e.names), func(dst []byte, lo, hi int) ([]byte, error) {
 		var row []byte
+		var c cell
 		for i := lo; i < hi; i++ {
 			row = strconv.AppendInt(row[:0], int64(first+i), 10)
 			dst = append(append(append(dst, `<row r="`...), row...), `">`...)
 			for j, column := range b.cells {
-				if c := column[i]; c.text != "" || c.kind == kindNumber && !math.IsNaN(c.number) {
+				if b.load(&c, column[i]); c.text != "" || c.kind == kindNumber && !math.IsNaN(c.number) {
 					dst = appendSheetCell(e.openCell(dst, j, row), c, e.natures[j])
 				}
 			}

@@ -19,34 +19,35 @@ func Append(dst []byte, v float64) []byte {
 	}
 	digits, decimals := shortest(size)
 
-	// The digits fill 24 bytes, with leading zeros.
-	const zeros = 0x3030303030303030
-	upper := digits / 1e8
-	high, middle, low := upper/1e8<<56, spread(upper%1e8), spread(digits%1e8)
-	var text [48]byte
-	binary.LittleEndian.PutUint64(text[0:], high|zeros)
-	binary.LittleEndian.PutUint64(text[8:], middle|zeros)
-	binary.LittleEndian.PutUint64(text[16:], low|zeros)
-	point := 24 - decimals
-	start := min(8-int(min(upper/1e8, 1)), point-1) // there are 16 or 17 digits
-	end := 24 - bits.LeadingZeros64(low)/8
-	if low == 0 {
-		end = 16 - bits.LeadingZeros64(middle)/8
+	// Adding nine times the whole part moves it up one place, and leaves a 0 where the point goes.
+	spaced := digits + 9*uint64(int64(size))*powersOfFive[decimals]<<(decimals&63)
+	width := max(17+int((1e16-1-digits)>>63), decimals+2) // there are 16 or 17 digits
+	upper := spaced / 1e8
+	top := upper / 1e8
+	middle, low := spread(upper-1e8*top), uint64(0)
+	trailing := 8 + bits.LeadingZeros64(middle)/8
+	if rest := spaced - 1e8*upper; rest != 0 {
+		low = spread(rest)
+		trailing = bits.LeadingZeros64(low) / 8
+	}
+	if trailing >= decimals {
+		trailing = decimals + 1
 	}
 
-	// Copies of fixed size are the quickest, and their excess is cut off.
+	// The text is stored whole, and its trailing zeros are cut off.
+	const zeros = 0x3030303030303030
 	n := len(dst)
-	dst = slices.Grow(dst, 48)[:n+48]
+	dst = slices.Grow(dst, 32)[:n+32]
 	dst[n] = '-'
 	n += int(math.Float64bits(v) >> 63)
-	*(*[16]byte)(dst[n:]) = [16]byte(text[start:])
-	n += point - start
-	dst[n] = '.'
-	*(*[24]byte)(dst[n+1:]) = [24]byte(text[point:])
-	if end > point {
-		n += 1 + end - point
-	}
-	return dst[:n]
+	text := dst[n : n+width]
+	binary.LittleEndian.PutUint64(text, zeros)
+	text[max(width-18, 0)] = '0' + byte(top/10)
+	text[width-17] = '0' + byte(top%10)
+	binary.LittleEndian.PutUint64(text[width-16:], middle|zeros)
+	binary.LittleEndian.PutUint64(text[width-8:], low|zeros)
+	text[width-decimals-1] = '.'
+	return dst[:n+width-trailing]
 }
 
 var powersOfFive = [...]uint64{
