@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/anamorph/anamorph/internal/cols"
 	"github.com/anamorph/anamorph/internal/vec"
 	"github.com/anamorph/anamorph/warp"
 )
@@ -19,12 +20,12 @@ type belief struct {
 func (b belief) targets() int { return len(b.mean[0]) }
 
 func (b belief) rows(first, end int) belief {
-	return belief{view(b.mean, first, end), view(b.variance, first, end), b.noise}
+	return belief{cols.View(b.mean, first, end), cols.View(b.variance, first, end), b.noise}
 }
 
 // measured returns the variances of a measurement.
 func (b belief) measured() [][]float64 {
-	total := newTable(len(b.variance), b.targets())
+	total := cols.New(len(b.variance), b.targets())
 	for k := range total {
 		vec.ShiftScale(total[k], b.variance[k], b.noise[k], 1)
 	}
@@ -36,11 +37,11 @@ func (b belief) through(affine warp.Warping) (before belief, err error) {
 	if before.mean, before.variance, err = warp.BackwardMoments(affine, b.mean, b.variance); err != nil {
 		return belief{}, err
 	}
-	noise := newTable(len(b.noise), 1)
+	noise := cols.New(len(b.noise), 1)
 	for k, v := range b.noise {
 		noise[k][0] = v
 	}
-	_, noise, err = warp.BackwardMoments(affine, newTable(len(noise), 1), noise)
+	_, noise, err = warp.BackwardMoments(affine, cols.New(len(noise), 1), noise)
 	before.noise = slices.Concat(noise...)
 	return before, err
 }
@@ -58,7 +59,7 @@ func (p *part) prior() (b belief) {
 func (p *part) backTransform(ctx context.Context, b belief, q Query) (out []Prediction, err error) {
 	for range p.nonNegative {
 		n := b.targets()
-		out = append(out, Prediction{make([]float64, n), make([]float64, n), newTable(len(q.Quantiles), n), newTable(len(q.Cutoffs), n)})
+		out = append(out, Prediction{make([]float64, n), make([]float64, n), cols.New(len(q.Quantiles), n), cols.New(len(q.Cutoffs), n)})
 	}
 	curves, mixer := p.split()
 	prior := p.prior()
@@ -128,7 +129,7 @@ func (p Prediction) stopAtZero(cutoffs []float64) {
 }
 
 func (p Prediction) rows(first, end int) Prediction {
-	return Prediction{p.Mean[first:end], p.SD[first:end], view(p.Quantiles, first, end), view(p.Above, first, end)}
+	return Prediction{p.Mean[first:end], p.SD[first:end], cols.View(p.Quantiles, first, end), cols.View(p.Above, first, end)}
 }
 
 // measurementMoments writes the mean and standard deviation of a measurement.

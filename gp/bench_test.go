@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"testing"
 
+	"github.com/anamorph/anamorph/internal/cols"
 	"github.com/anamorph/anamorph/internal/shared"
 )
 
@@ -24,7 +25,7 @@ func BenchmarkFitWalkerLake(b *testing.B) {
 }
 
 func BenchmarkPredictWalkerLake(b *testing.B) {
-	m, grid := fit(b, walkerLake(b), options("boxcox", "")), newTable(2, 260*300)
+	m, grid := fit(b, walkerLake(b), options("boxcox", "")), cols.New(2, 260*300)
 	for i := range grid[0] {
 		grid[0][i], grid[1][i] = float64(1+i%260), float64(1+i/260)
 	}

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/anamorph/anamorph/internal/cols"
 )
 
 // A Block is a box around each target, with its sides along the axes. Its value
@@ -69,7 +71,7 @@ func (b Block) count() int {
 
 // offsets returns the points of a block around the origin, as dim columns.
 func (b Block) offsets(dim int) [][]float64 {
-	offsets, stride := newTable(dim, b.count()), 1
+	offsets, stride := cols.New(dim, b.count()), 1
 	for a, n := range b.Points {
 		for i := range offsets[a] {
 			offsets[a][i] = b.Size[a] * ((float64(i/stride%n)+0.5)/float64(n) - 0.5)
@@ -81,7 +83,7 @@ func (b Block) offsets(dim int) [][]float64 {
 
 // points returns those of the blocks at some rows of centres, block after block.
 func (b Block) points(centres [][]float64, rows []int) [][]float64 {
-	points := newTable(len(centres), len(rows)*b.count())
+	points := cols.New(len(centres), len(rows)*b.count())
 	for a, offsets := range b.offsets(len(centres)) {
 		for i, row := range rows {
 			for j, offset := range offsets {

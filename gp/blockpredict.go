@@ -9,6 +9,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/anamorph/anamorph/internal/cols"
 	"github.com/anamorph/anamorph/internal/near"
 	"github.com/anamorph/anamorph/internal/par"
 	"github.com/anamorph/anamorph/internal/vec"
@@ -64,7 +65,7 @@ type blockColumn struct {
 func newAverager(p *part, centres [][]float64, q Query) (a *averager, err error) {
 	a = &averager{summary: newMixture(nil, len(p.krigers), q), centres: centres, run: q.Block.count()}
 	for range p.nonNegative {
-		gaps := newTable(2+len(q.Quantiles)+len(q.Cutoffs), len(centres[0]))
+		gaps := cols.New(2+len(q.Quantiles)+len(q.Cutoffs), len(centres[0]))
 		for _, column := range gaps {
 			vec.Fill(column, math.NaN())
 		}
@@ -158,7 +159,7 @@ func (a *averager) predict(ctx context.Context, rows []int) error {
 		}
 	}
 	return par.Spans(len(rows), vec.Batch, func(_, lo, hi int) error {
-		return cmp.Or(ctx.Err(), a.spread(rows[lo:hi], view(points, lo*a.run, hi*a.run), b.rows(lo*a.run, hi*a.run)))
+		return cmp.Or(ctx.Err(), a.spread(rows[lo:hi], cols.View(points, lo*a.run, hi*a.run), b.rows(lo*a.run, hi*a.run)))
 	})
 }
 

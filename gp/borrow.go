@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/anamorph/anamorph/internal/cols"
 	"github.com/anamorph/anamorph/internal/near"
 	"github.com/anamorph/anamorph/internal/par"
 	"github.com/anamorph/anamorph/internal/vec"
@@ -82,7 +83,7 @@ func (p *pool) isComplete() bool {
 // newBorrower takes the share that is explained at each of the rows that were completed.
 func newBorrower(completed *kriger, rows []int, explained []float64) *borrower {
 	b := &borrower{completed: completed, explained: make([]float64, len(rows))}
-	b.places = (&sites{completed.sites.box, pick(completed.sites.points, rows)}).index(&completed.Covariance)
+	b.places = (&sites{completed.sites.box, cols.Pick(completed.sites.points, rows)}).index(&completed.Covariance)
 	vec.Gather(b.explained, explained, b.places.tree.Order())
 	return b
 }
@@ -108,7 +109,7 @@ func (k *kriger) krige(ctx context.Context, targets [][]float64, neighbors int, 
 	}
 	for first := 0; first < n; first += krigingPiece {
 		end := min(n, first+krigingPiece)
-		job := k.start(Normal{out.Mean[first:end], out.Variance[first:end]}, view(targets, first, end), neighbors)
+		job := k.start(Normal{out.Mean[first:end], out.Variance[first:end]}, cols.View(targets, first, end), neighbors)
 		if job.plain = out.plain[first:end]; detailed {
 			job.keep = func(v []vec.Lanes, b *batch, cells []cell, t int) { b.squareWeights(out.noisy[first:], v, cells, t) }
 		}

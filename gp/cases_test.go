@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"gonum.org/v1/gonum/stat"
+
+	"github.com/anamorph/anamorph/internal/cols"
 )
 
 var origin = [][]float64{{0}, {0}}
@@ -23,7 +25,7 @@ func TestTwinSamples(t *testing.T) {
 func TestRepeatedRowsDoNotHideTheNoise(t *testing.T) {
 	s := lognormal(1, 150, 2, 1)
 	want := fit(t, s, options("log", ""))
-	got := fit(t, s.Subset(slices.Repeat(sequence(s.Len()), 2)), options("log", ""))
+	got := fit(t, s.Subset(slices.Repeat(cols.Sequence(s.Len()), 2)), options("log", ""))
 	if got.Covariances()[0].String() != want.Covariances()[0].String() || !hasNotice(got, "repeat an earlier") {
 		t.Errorf("got %v, want %v; %v", got.Covariances(), want.Covariances(), got.Report())
 	}
@@ -48,7 +50,7 @@ func TestDistanceAtUTMCoordinates(t *testing.T) {
 
 func TestOriginAndUnitChangeNothing(t *testing.T) {
 	// On a grid, many neighbours are equally near.
-	coords, targets := newTable(2, 400), newTable(2, 150)
+	coords, targets := cols.New(2, 400), cols.New(2, 150)
 	for i := range 400 {
 		coords[0][i], coords[1][i] = float64(i%20*5), float64(i/20*5)
 		targets[0][i%150], targets[1][i%150] = float64(i%37)*2.5, float64(i%31)*2.5
@@ -73,7 +75,7 @@ func TestOriginAndUnitChangeNothing(t *testing.T) {
 }
 
 func TestSmoothFieldWithoutNoise(t *testing.T) {
-	s, targets := Samples{Coords: newTable(1, 20)}, newTable(1, 0)
+	s, targets := Samples{Coords: cols.New(1, 20)}, cols.New(1, 0)
 	for i := range 20 {
 		s.Coords[0][i], targets[0] = float64(i), append(targets[0], float64(i), float64(i)+1e-6, float64(i)+0.5)
 	}
@@ -151,7 +153,7 @@ func TestPureNoise(t *testing.T) {
 func TestSpikeOfZeros(t *testing.T) {
 	all := lognormal(1, 500, 2, 1)
 	all.Values[0] = mapped(all.Values[0], func(v float64) float64 { return max(0, v-0.8) })
-	train, test := all.Subset(sequence(500)[:300]), all.Subset(sequence(500)[300:])
+	train, test := all.Subset(cols.Sequence(500)[:300]), all.Subset(cols.Sequence(500)[300:])
 	for _, chain := range []string{"", "zscore", "log", "boxcox", "yeojohnson", "normalscore", "boxcox | zscore | spline", "zscore | spline"} {
 		m := fit(t, train, options(chain, ""))
 		p := predict(t, m, test.Coords, Query{Quantiles: []float64{0.001, 0.5}})[0]

@@ -8,6 +8,8 @@ import (
 	"gonum.org/v1/gonum/diff/fd"
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat/distmv"
+
+	"github.com/anamorph/anamorph/internal/cols"
 )
 
 // unevenCase has extra noise, from slight to overwhelming, at every third sample.
@@ -31,8 +33,8 @@ func unevenNormal(c Covariance, coords [][]float64, extra []float64) *distmv.Nor
 
 // conditionalOn returns the mean and variance of entry i, given the rest of z.
 func conditionalOn(normal *distmv.Normal, z []float64, i int) (mean, variance float64) {
-	others := slices.Delete(sequence(normal.Dim()), i, i+1)
-	given, _ := normal.ConditionNormal(others, pick(z, others), nil)
+	others := slices.Delete(cols.Sequence(normal.Dim()), i, i+1)
+	given, _ := normal.ConditionNormal(others, cols.Pick(z, others), nil)
 	var v mat.SymDense
 	given.CovarianceMatrix(&v)
 	return given.Mean(nil)[0], v.At(0, 0)
@@ -64,10 +66,10 @@ func TestCavitiesAreDenseConditionals(t *testing.T) {
 
 func TestExtraNoiseEntersKriging(t *testing.T) {
 	c, coords, r := unevenCase()
-	s, last := Samples{Coords: view(coords, 0, 29)}, 29
+	s, last := Samples{Coords: cols.View(coords, 0, 29)}, 29
 	k := newKriger(s.sites(), s, Latent{Covariance: c}, readings{r.z[:last], r.extra[:last]})
 	got := Normal{make([]float64, 1), make([]float64, 1)}
-	if err := k.start(got, view(coords, last, last+1), defaultNeighbors).run(t.Context()); err != nil {
+	if err := k.start(got, cols.View(coords, last, last+1), defaultNeighbors).run(t.Context()); err != nil {
 		t.Fatal(err)
 	}
 	mean, variance := conditionalOn(unevenNormal(c, coords, r.extra), r.z, last)

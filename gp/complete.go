@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/anamorph/anamorph/internal/cols"
 	"github.com/anamorph/anamorph/internal/par"
 	"github.com/anamorph/anamorph/internal/vec"
 )
@@ -21,7 +22,7 @@ func (p *pool) newFiller(ctx context.Context) (f *filler, err error) {
 	f = &filler{p, make([][]int, len(p.members)), make([]*weights, len(p.members))}
 	for j, v := range p.members {
 		f.unknown[j] = p.rows(func(row int) bool { return !v.knows(row) })
-		if f.weights[j], err = newWeights(ctx, v.kriger, pickRows(p.Targets(), f.unknown[j])); err != nil {
+		if f.weights[j], err = newWeights(ctx, v.kriger, cols.PickRows(p.Targets(), f.unknown[j])); err != nil {
 			return nil, err
 		}
 	}
@@ -50,7 +51,7 @@ func firstLane(table []vec.Lanes) []float64 {
 
 // krige applies member j's weights to any table. It has a result for each of j's unknown rows.
 func (f *filler) krige(j int, table []vec.Lanes) []vec.Lanes {
-	samples, kriged := pick(table, f.members[j].byPosition), make([]vec.Lanes, len(f.unknown[j]))
+	samples, kriged := cols.Pick(table, f.members[j].byPosition), make([]vec.Lanes, len(f.unknown[j]))
 	for i := range kriged {
 		f.weights[j].apply(&kriged[i], samples, i)
 	}
@@ -116,7 +117,7 @@ func (c *completer) complete(tables [][]vec.Lanes) {
 	}
 	c.fill(filled)
 	_ = par.For(len(tables), func(j int) error {
-		estimates := pick(filled[j], c.unknown[j])
+		estimates := cols.Pick(filled[j], c.unknown[j])
 		for a, k := range c.loans[j].From {
 			for i, kriged := range c.krige(j, filled[k]) {
 				for lane, value := range filled[k][c.unknown[j][i]] {

@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/anamorph/anamorph/internal/cols"
 	"github.com/anamorph/anamorph/internal/optim"
 	"github.com/anamorph/anamorph/internal/par"
 	"github.com/anamorph/anamorph/internal/vec"
@@ -33,19 +34,12 @@ func (c *Coupling) clone() *Coupling {
 	if c == nil {
 		return nil
 	}
-	copied := &Coupling{Ground: cloneTable(c.Ground), Noise: cloneTable(c.Noise)}
+	copied := &Coupling{Ground: cols.Clone(c.Ground), Noise: cols.Clone(c.Noise)}
 	for _, l := range c.Loans {
-		copied.Loans = append(copied.Loans, Loan{slices.Clone(l.From), cloneTable(l.Moments)})
+		copied.Loans = append(copied.Loans, Loan{slices.Clone(l.From), cols.Clone(l.Moments)})
 	}
 	if w := c.Whole; w != nil {
 		copied.Whole = &Whole{slices.Clone(w.Parts), w.Total, w.Filled}
-	}
-	return copied
-}
-
-func cloneTable(table [][]float64) (copied [][]float64) {
-	for _, column := range table {
-		copied = append(copied, slices.Clone(column))
 	}
 	return copied
 }
@@ -93,7 +87,7 @@ func (m *Model) couple(ctx context.Context) (*Model, error) {
 		return m, nil
 	}
 	p, n := m.newPool(), len(m.parts)
-	c := &Coupling{Ground: newTable(n, n), Noise: newTable(n, n), Whole: findWhole(m.samples, m.settings.nonNegative)}
+	c := &Coupling{Ground: cols.New(n, n), Noise: cols.New(n, n), Whole: findWhole(m.samples, m.settings.nonNegative)}
 	var err error
 	if c.Loans, p, err = m.arrangeLoans(ctx, p); err != nil {
 		return nil, err

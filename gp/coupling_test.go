@@ -10,6 +10,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
+
+	"github.com/anamorph/anamorph/internal/cols"
 )
 
 // A pair is two variables with one form of covariance, and stated correlations.
@@ -87,7 +89,7 @@ func thin(s Samples, keep func(variable, row int) bool) Samples {
 
 // holdOut parts the first n rows from the rest.
 func holdOut(s Samples, n int) (kept, held Samples) {
-	rows := sequence(s.Len())
+	rows := cols.Sequence(s.Len())
 	return s.Subset(rows[:n]), s.Subset(rows[n:])
 }
 
@@ -98,7 +100,7 @@ func meanSquare(a, b []float64) float64 {
 func realizations(t *testing.T, m *Model, targets [][]float64, o SimulationOptions, first, count int) (all [][][]float64) {
 	t.Helper()
 	must(0, must(m.Simulate(t.Context(), targets, o)).Each(t.Context(), first, count, func(_ int, values [][]float64) error {
-		all = append(all, cloneTable(values))
+		all = append(all, cols.Clone(values))
 		return nil
 	}))
 	return all
@@ -348,7 +350,7 @@ func TestOddSamplesOfSeveralVariables(t *testing.T) {
 		"a copy with gaps":  {thin(edit(func(s Samples) { copy(s.Values[1], s.Values[2]) }), func(j, i int) bool { return j > 0 || i%2 == 0 }), "", ""},
 		"a constant":        {edit(func(s Samples) { copy(s.Values[1], slices.Repeat([]float64{1}, 80)) }), "", stated},
 		"one sample":        {thin(base, func(j, i int) bool { return j > 0 || i == 3 }), "", stated},
-		"twins":             {thin(base.Subset(slices.Concat(sequence(80), sequence(30))), func(j, i int) bool { return (i+j)%4 > 0 }), "log", "exponential + noise(0)"},
+		"twins":             {thin(base.Subset(slices.Concat(cols.Sequence(80), cols.Sequence(30))), func(j, i int) bool { return (i+j)%4 > 0 }), "log", "exponential + noise(0)"},
 		"huge beside tiny":  {thin(edit(func(s Samples) { floats.Scale(1e30, s.Values[0]); floats.Scale(1e-30, s.Values[1]) }), func(j, i int) bool { return (i+j)%3 > 0 }), "", ""},
 		"no complete row":   {thin(base, func(j, i int) bool { return (i+j)%3 > 0 }), "log | pca", ""},
 		"fewer components":  {thin(base, func(j, i int) bool { return j > 0 || i%3 > 0 }), "log | pca(n_components=2)", ""},
@@ -356,7 +358,7 @@ func TestOddSamplesOfSeveralVariables(t *testing.T) {
 		"a spike with gaps": {thin(edit(func(s Samples) { clear(s.Values[1][:20]) }), func(j, i int) bool { return (i+j)%5 > 0 }), "boxcox", "exponential + spike(0)"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			m, targets := fit(t, c.Samples, options(c.chain, c.cov)), view(c.Coords, 0, 6)
+			m, targets := fit(t, c.Samples, options(c.chain, c.cov)), cols.View(c.Coords, 0, 6)
 			m = must(Load(m.Spec()))
 			all := slices.Concat(realizations(t, m, targets, SimulationOptions{}, 0, 2)...)
 			known := Known{Values: [][]float64{nil, c.Values[1][:6], nil}}

@@ -13,6 +13,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/anamorph/anamorph/decluster"
+	"github.com/anamorph/anamorph/internal/cols"
 	"github.com/anamorph/anamorph/warp"
 )
 
@@ -51,7 +52,7 @@ func TestRecoversNestedStructures(t *testing.T) {
 }
 
 func TestRecoversLayeringFromDrillHoles(t *testing.T) {
-	collars, coords := scatter(random(1), 40, 2), newTable(3, 800)
+	collars, coords := scatter(random(1), 40, 2), cols.New(3, 800)
 	for i := range 800 {
 		coords[0][i], coords[1][i], coords[2][i] = collars[0][i/20], collars[1][i/20], -0.3*float64(i%20)
 	}
@@ -102,7 +103,7 @@ func TestRecoversTheWarpingThatTheHistogramHides(t *testing.T) {
 func TestWeightsSetTheWarpingsStart(t *testing.T) {
 	s := walkerLake(t)
 	centre := func() float64 {
-		return must(warp.Backward(fit(t, s, options("zscore", "")).Warping(), newTable(1, 1)))[0][0]
+		return must(warp.Backward(fit(t, s, options("zscore", "")).Warping(), cols.New(1, 1)))[0][0]
 	}
 	within(t, "declustered mean", centre(), stat.Mean(s.Values[0], must(decluster.Weights(t.Context(), s.Coords, decluster.Options{}))), 1e-9)
 	s.Weights = slices.Repeat([]float64{2}, s.Len())
@@ -142,7 +143,7 @@ func TestEachVariableKeepsItsOwnRows(t *testing.T) {
 
 func TestAModelsOptionsReachTheSameOptimumSooner(t *testing.T) {
 	s, o := lognormal(1, 300, 2, 1), options("boxcox", "exponential(anisotropic)")
-	fewer := s.Subset(sequence(240))
+	fewer := s.Subset(cols.Sequence(240))
 	warm, cold := fit(t, fewer, fit(t, s, o).Options()).Report(), fit(t, fewer, o).Report()
 	within(t, "log-likelihood", warm.LogLikelihood, cold.LogLikelihood, 0.3)
 	if warm.Columns[0].Passes >= cold.Columns[0].Passes {
@@ -189,14 +190,14 @@ func TestCancellation(t *testing.T) {
 
 func TestFitErrors(t *testing.T) {
 	for want, spoil := range map[string]func(*Samples, *Options){
-		"at least 8, and there are 5":        func(s *Samples, _ *Options) { *s = s.Subset(sequence(5)) },
+		"at least 8, and there are 5":        func(s *Samples, _ *Options) { *s = s.Subset(cols.Sequence(5)) },
 		"column 0: too few samples":          func(s *Samples, _ *Options) { *s = s.Subset(nil) },
-		"all are at one place":               func(s *Samples, _ *Options) { s.Coords = newTable(2, s.Len()) },
+		"all are at one place":               func(s *Samples, _ *Options) { s.Coords = cols.New(2, s.Len()) },
 		"column 1: the column is constant":   func(s *Samples, _ *Options) { clear(s.Values[1]) },
 		"row 3: the coordinate +Inf":         func(s *Samples, _ *Options) { s.Coords[1][3] = math.Inf(1) },
 		"row 3, column 1: the value -Inf":    func(s *Samples, _ *Options) { s.Values[1][3] = math.Inf(-1) },
 		"row 2: the weight is -1":            func(s *Samples, _ *Options) { s.Weights = make([]float64, s.Len()); s.Weights[2] = -1 },
-		"not 4":                              func(s *Samples, _ *Options) { s.Coords = newTable(4, s.Len()) },
+		"not 4":                              func(s *Samples, _ *Options) { s.Coords = cols.New(4, s.Len()) },
 		"variable 1 has 9 rows":              func(s *Samples, _ *Options) { s.Values[1] = s.Values[1][:9] },
 		"no variable":                        func(s *Samples, _ *Options) { s.Values = nil },
 		"dip needs 3 coordinates":            func(_ *Samples, o *Options) { *o = options("", "spherical(dip=10)") },

@@ -9,6 +9,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/anamorph/anamorph/internal/cols"
 	"github.com/anamorph/anamorph/warp"
 )
 
@@ -75,7 +76,7 @@ func random(seed uint64) *rand.Rand { return rand.New(rand.NewPCG(seed, 0)) }
 
 // scatter draws n places in a cube of side 100.
 func scatter(rng *rand.Rand, n, dim int) [][]float64 {
-	coords := newTable(dim, n)
+	coords := cols.New(dim, n)
 	for _, column := range coords {
 		for i := range column {
 			column[i] = 100 * rng.Float64()
@@ -143,7 +144,7 @@ func lognormal(seed uint64, n, dim, variables int) Samples {
 // waves returns any number of samples of a rough, positive field.
 func waves(n int) Samples {
 	rng := random(1)
-	s := Samples{Coords: scatter(rng, n, 2), Values: newTable(1, n)}
+	s := Samples{Coords: scatter(rng, n, 2), Values: cols.New(1, n)}
 	for k := range 24 {
 		east, north := math.Sincos(2.4 * float64(k))
 		frequency := 0.05 * math.Pow(1.3, float64(k))

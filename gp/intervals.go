@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/anamorph/anamorph/internal/cols"
 	"github.com/anamorph/anamorph/warp"
 )
 
@@ -54,7 +55,7 @@ func (g group) withSpike(c Covariance) group {
 // ends, a gap.
 func (s Samples) censoredRows() (rows []int) {
 	for i := range s.Len() {
-		if hasGap(s.Values, i) || slices.ContainsFunc(s.Censored, func(sides []int8) bool { return sides != nil && sides[i] != 0 }) {
+		if cols.HasGap(s.Values, i) || slices.ContainsFunc(s.Censored, func(sides []int8) bool { return sides != nil && sides[i] != 0 }) {
 			rows = append(rows, i)
 		}
 	}
@@ -93,7 +94,7 @@ func (s Samples) intervalTilt(w *warp.Warping) tilt {
 func (s Samples) forwardExact(w warp.Warping) (z [][]float64, logDet []float64, err error) {
 	rows, values := s.censoredRows(), s.Values
 	if rows != nil {
-		values = pickRows(values, sequence(s.Len()))
+		values = cols.PickRows(values, cols.Sequence(s.Len()))
 	}
 	set := func(table [][]float64, v float64) {
 		for _, column := range table {

@@ -12,6 +12,8 @@ import (
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distmv"
 	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/anamorph/anamorph/internal/cols"
 )
 
 // censor replaces the first variable's values outside lo and hi by those limits.
@@ -42,14 +44,14 @@ func TestIntervalsAgreeWithADenseTruncatedNormal(t *testing.T) {
 	const text, n = "exponential(sill=1, range=120) + noise(0.1) + mean(0)", 16
 	c := covariance(text)
 	all := censor(planted(3, n+1, c, same), -0.5, 0.4)
-	s, target := all.Subset(sequence(n)), view(all.Coords, n, n+1)
+	s, target := all.Subset(cols.Sequence(n)), cols.View(all.Coords, n, n+1)
 	rows := s.censoredRows()
-	exact := slices.DeleteFunc(sequence(n), func(i int) bool { return s.Side(0, i) != 0 })
+	exact := slices.DeleteFunc(cols.Sequence(n), func(i int) bool { return s.Side(0, i) != 0 })
 	if len(rows) < 6 {
 		t.Fatalf("only %d values are censored", len(rows))
 	}
 	joint, _ := distmv.NewNormal(make([]float64, n+1), denseCovariance(c, all.Coords), nil)
-	given, _ := joint.ConditionNormal(exact, pick(s.Values[0], exact), random(4))
+	given, _ := joint.ConditionNormal(exact, cols.Pick(s.Values[0], exact), random(4))
 	const draws = 400_000
 	var kept []float64
 	for range draws {
@@ -63,7 +65,7 @@ func TestIntervalsAgreeWithADenseTruncatedNormal(t *testing.T) {
 	}
 	m := fit(t, s, options("", text))
 	within(t, "log-likelihood", m.Report().LogLikelihood,
-		denseLogLikelihood(c, pickRows(s.Coords, exact), pick(s.Values[0], exact))+math.Log(float64(len(kept))/draws), 0.1)
+		denseLogLikelihood(c, cols.PickRows(s.Coords, exact), cols.Pick(s.Values[0], exact))+math.Log(float64(len(kept))/draws), 0.1)
 	mean, sd := stat.MeanStdDev(kept, nil)
 	p, tolerance := predict(t, m, target, Query{})[0], 0.01+3*sd/math.Sqrt(float64(len(kept)))
 	within(t, "mean", p.Mean[0], mean, tolerance)
@@ -193,7 +195,7 @@ func TestMixingChainsTakeLimits(t *testing.T) {
 		}
 	}
 	for chain, all := range map[string]Samples{"log | pca": parts, "clr(remainder=false) | pca": whole} {
-		s, targets := all.Subset(sequence(200)), view(all.Coords, 200, 500)
+		s, targets := all.Subset(cols.Sequence(200)), cols.View(all.Coords, 200, 500)
 		limit := slices.Sorted(slices.Values(s.Values[0]))[70]
 		cut := censor(s, limit, math.Inf(1))
 		naive := cut

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/anamorph/anamorph/decluster"
+	"github.com/anamorph/anamorph/internal/cols"
 	"github.com/anamorph/anamorph/internal/optim"
 	"github.com/anamorph/anamorph/internal/par"
 	"github.com/anamorph/anamorph/warp"
@@ -165,7 +166,7 @@ type loss struct {
 
 func (j *joint) newLoss(ctx context.Context) (*loss, error) {
 	n := len(j.fields)
-	l := &loss{tape: j.tape, offsets: j.offsets, factors: make([]*factor, n), dz: newTable(n, j.Len()), profiles: make([]profile, n)}
+	l := &loss{tape: j.tape, offsets: j.offsets, factors: make([]*factor, n), dz: cols.New(n, j.Len()), profiles: make([]profile, n)}
 	return l, j.eachField(func(k int, f *field) (err error) {
 		l.factors[k], err = f.factor(ctx)
 		return err

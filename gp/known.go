@@ -8,6 +8,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/anamorph/anamorph/internal/cols"
 	"github.com/anamorph/anamorph/internal/normal"
 	"github.com/anamorph/anamorph/internal/par"
 	"github.com/anamorph/anamorph/internal/vec"
@@ -108,7 +109,7 @@ type clue struct {
 // logarithm, counts as one standard deviation beyond them.
 func (m *Model) clue(k Known, j int) (clue, error) {
 	v := &m.pool().members[j]
-	g := group{[]int{j}, sequence(len(k.Values[j])), Samples{Values: k.Values, Censored: k.Censored}.Select(j)}
+	g := group{[]int{j}, cols.Sequence(len(k.Values[j])), Samples{Values: k.Values, Censored: k.Censored}.Select(j)}
 	g.Coords = g.Values // for their length
 	g = g.withSpike(v.Covariance)
 	z, _, err := warp.Forward(m.parts[j].warping, g.Values)
@@ -194,7 +195,7 @@ type update struct {
 // a measurement.
 func (u *update) run(ctx context.Context) (belief, error) {
 	n, width := len(u.columns[0].Mean), len(u.columns)
-	b := belief{mean: newTable(width, n), variance: newTable(width, n), noise: make([]float64, width)}
+	b := belief{mean: cols.New(width, n), variance: cols.New(width, n), noise: make([]float64, width)}
 	if u.ground {
 		b.noise = u.noise
 	}
@@ -263,7 +264,7 @@ type state struct {
 }
 
 func newState(others, clues int) *state {
-	t := newTable(3+clues, others+clues)
+	t := cols.New(3+clues, others+clues)
 	return &state{mean: t[0], variance: t[1], gain: t[2], with: t[3:]}
 }
 

@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"github.com/anamorph/anamorph/internal/cols"
 	"github.com/anamorph/anamorph/warp"
 )
 
@@ -59,13 +60,13 @@ func TestKnownGapsLimitsAndOtherTargets(t *testing.T) {
 		got := predict(t, m, held.Coords, knowing(values, sides))[0]
 		within(t, chain+": at a gap", got.Mean[0], predict(t, m, held.Coords, Query{})[0].Mean[0], 1e-9)
 		for i := range values {
-			one := predict(t, m, view(held.Coords, i, i+1), knowing(values[i:i+1], sides[i:i+1]))[0]
+			one := predict(t, m, cols.View(held.Coords, i, i+1), knowing(values[i:i+1], sides[i:i+1]))[0]
 			if diff := cmp.Diff(got.rows(i, i+1), one); diff != "" {
 				t.Errorf("%s: target %d depends on the others: %s", chain, i, diff)
 			}
 		}
 		// The two sides of a limit, weighted by their chances, make up the whole.
-		place := view(held.Coords, 0, 1)
+		place := cols.View(held.Coords, 0, 1)
 		plain := predict(t, m, place, Query{Quantiles: []float64{0.3}})
 		side := func(side int8) float64 {
 			return predict(t, m, place, knowing(plain[1].Quantiles[0], []int8{side}))[0].Mean[0] / plain[0].Mean[0]

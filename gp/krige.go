@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/anamorph/anamorph/internal/cols"
 	"github.com/anamorph/anamorph/internal/near"
 	"github.com/anamorph/anamorph/internal/par"
 	"github.com/anamorph/anamorph/internal/vec"
@@ -94,7 +95,7 @@ func (k *kriging) cells(ctx context.Context) ([]cell, error) {
 	err := par.Spans(len(centres), 512, func(_, first, end int) error {
 		var search near.Searcher
 		for i := first; i < end; i++ {
-			if k.out.Mean[i] = 0; hasGap(k.coords, i) {
+			if k.out.Mean[i] = 0; cols.HasGap(k.coords, i) {
 				k.out.Mean[i], k.out.Variance[i] = math.NaN(), math.NaN()
 			} else {
 				centres[i] = k.centre(&search, i)

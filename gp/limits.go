@@ -3,6 +3,8 @@ package gp
 import (
 	"fmt"
 	"slices"
+
+	"github.com/anamorph/anamorph/internal/cols"
 )
 
 // Limits lists the rows of one variable whose values are limits.
@@ -22,20 +24,10 @@ func (s Samples) Side(variable, row int) int8 {
 
 // Select returns the samples with only some variables. They share their memory.
 func (s Samples) Select(variables ...int) Samples {
-	if s.Values = pick(s.Values, variables); s.Censored != nil {
-		s.Censored = pick(s.Censored, variables)
+	if s.Values = cols.Pick(s.Values, variables); s.Censored != nil {
+		s.Censored = cols.Pick(s.Censored, variables)
 	}
 	return s
-}
-
-func pickSides(censored [][]int8, rows []int) [][]int8 {
-	picked := slices.Clone(censored)
-	for j, sides := range picked {
-		if sides != nil {
-			picked[j] = pick(sides, rows)
-		}
-	}
-	return picked
 }
 
 func (s Samples) checkCensored() error {

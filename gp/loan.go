@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/anamorph/anamorph/internal/cols"
 	"github.com/anamorph/anamorph/internal/par"
 	"github.com/anamorph/anamorph/internal/vec"
 )
@@ -86,8 +87,8 @@ func (p *pool) fitLoan(ctx context.Context, j int, filled [][]float64) (l Loan, 
 	}
 	slices.SortStableFunc(l.From, func(a, b int) int { return cmp.Compare(worth[b], worth[a]) })
 	l.From = l.From[:min(len(l.From), maxLenders, sets.count/fewestShared)]
-	columns := append([][]float64{own}, pick(errs.columns, l.From)...)
-	l.Moments = newTable(len(columns), len(columns))
+	columns := append([][]float64{own}, cols.Pick(errs.columns, l.From)...)
+	l.Moments = cols.New(len(columns), len(columns))
 	for a := range columns {
 		for b := range a + 1 {
 			l.Moments[a][b] = vec.Dot(columns[a], columns[b]) / n

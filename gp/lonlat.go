@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/anamorph/anamorph/internal/cols"
 	"github.com/anamorph/anamorph/internal/near"
 	"github.com/anamorph/anamorph/internal/sphere"
 )
@@ -66,7 +67,7 @@ func (s Samples) Flat() [][]float64 {
 	if !s.LonLat {
 		return s.Coords
 	}
-	g, flat := s.geometry(), newTable(len(s.Coords), s.Len())
+	g, flat := s.geometry(), cols.New(len(s.Coords), s.Len())
 	for i := range s.Len() {
 		flat[0][i], flat[1][i] = g.globe.Flat(s.Coords[0][i], s.Coords[1][i])
 		if len(flat) == 3 {

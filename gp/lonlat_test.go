@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/anamorph/anamorph/internal/cols"
 )
 
 // chord returns the straight distance in kilometres, by the haversine formula.
@@ -66,7 +68,7 @@ func TestDegreesGiveTheModelOfKilometres(t *testing.T) {
 		km, degrees := Block{Size: []float64{10, 10, 10}[:dim]}, Block{Size: []float64{10 / 55.6, 10 / 111.2, 1e4}[:dim]}
 		km.Points = []int{3, 3, 3}[:dim]
 		degrees.Points = km.Points
-		p, q := predict(t, a, view(flat.Coords, 0, 20), Query{Block: km})[0], predict(t, b, view(round.Coords, 0, 20), Query{Block: degrees})[0]
+		p, q := predict(t, a, cols.View(flat.Coords, 0, 20), Query{Block: km})[0], predict(t, b, cols.View(round.Coords, 0, 20), Query{Block: degrees})[0]
 		allWithin(t, "block mean", q.Mean, p.Mean, 0.05)
 		allWithin(t, "block sd", q.SD, p.SD, 0.015)
 	}

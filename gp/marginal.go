@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"github.com/anamorph/anamorph/internal/cols"
 	"github.com/anamorph/anamorph/internal/par"
 	"github.com/anamorph/anamorph/internal/quad"
 	"github.com/anamorph/anamorph/internal/vec"
@@ -50,7 +51,7 @@ func (m *marginal) value(x, z []float64) error {
 		return warp.BackwardTo([][]float64{x}, m.curve, [][]float64{z})
 	}
 	noise := slices.Repeat([]float64{m.noise}, len(z))
-	return warp.BackwardMomentsTo([][]float64{x}, newTable(1, len(z)), m.curve, [][]float64{z}, [][]float64{noise})
+	return warp.BackwardMomentsTo([][]float64{x}, cols.New(1, len(z)), m.curve, [][]float64{z}, [][]float64{noise})
 }
 
 // findCrossings finds the latent values past which the cut-offs are exceeded. It

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/anamorph/anamorph/internal/cols"
 	"github.com/anamorph/anamorph/internal/vec"
 	"github.com/anamorph/anamorph/warp"
 )
@@ -23,10 +24,10 @@ func (m *Model) predictMixed(ctx context.Context, targets [][]float64, q Query) 
 	if all, err = p.backTransform(ctx, b, q); err != nil || len(rows) == 0 {
 		return all, err
 	}
-	g := group{sequence(len(all)), rows, m.knownRows(q.Known, rows)}
+	g := group{cols.Sequence(len(all)), rows, m.knownRows(q.Known, rows)}
 	_, wanted := q.Known.variables()
 	b = p.withoutSlack(b)
-	prior := warp.Prior{Mean: pickRows(b.mean, rows), Variance: pickRows(b.measured(), rows)}
+	prior := warp.Prior{Mean: cols.PickRows(b.mean, rows), Variance: cols.PickRows(b.measured(), rows)}
 	return all, g.locate(warp.Conditionals(ctx, p.warping, g.Values, g.Censored, prior, func(i int, points [][]float64, weights []float64) {
 		for _, j := range wanted {
 			(&readout{part: p}).stopAtZero(points[j], j)

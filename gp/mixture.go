@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"github.com/anamorph/anamorph/internal/cols"
 	"github.com/anamorph/anamorph/internal/par"
 	"github.com/anamorph/anamorph/internal/quad"
 	"github.com/anamorph/anamorph/internal/vec"
@@ -70,7 +71,7 @@ func (m *mixture) tile(ctx context.Context, out []Prediction, b belief) error {
 	if !m.Ground {
 		variance = b.measured()
 	}
-	x, z := newTable(len(out), n), newTable(len(m.draws), n)
+	x, z := cols.New(len(out), n), cols.New(len(m.draws), n)
 	for i := range b.targets() {
 		for k, draws := range m.draws {
 			vec.Affine(z[k], draws, math.Sqrt(variance[k][i]), b.mean[k][i])
@@ -91,7 +92,7 @@ func (m *mixture) values(x, z [][]float64, noise []float64) error {
 	if !m.Ground {
 		return warp.BackwardTo(x, m.warping, z)
 	}
-	one, noisy, count := newTable(len(x), len(z[0])), newTable(len(z), len(z[0])), len(m.noiseDraws[0])
+	one, noisy, count := cols.New(len(x), len(z[0])), cols.New(len(z), len(z[0])), len(m.noiseDraws[0])
 	for _, column := range x {
 		clear(column)
 	}

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/anamorph/anamorph/internal/cols"
 	"github.com/anamorph/anamorph/warp"
 )
 
@@ -19,7 +20,7 @@ func monteCarlo(t *testing.T, m *Model, target [][]float64, ground bool) [][]flo
 		draws, repeats = 4000, 40
 	}
 	rng, latent := random(1), must(m.PredictLatent(t.Context(), target, Query{Ground: true}))
-	z := newTable(len(latent), 0)
+	z := cols.New(len(latent), 0)
 	for k, l := range latent {
 		for range draws {
 			signal := l.Mean[0] + math.Sqrt(l.Variance[0])*rng.NormFloat64()
@@ -92,7 +93,7 @@ func TestSampleQuantiles(t *testing.T) {
 	rng := random(1)
 	for _, coarseness := range []float64{1e-9, 10, 1000} {
 		sample := mapped(scatter(rng, 100, 1)[0], func(v float64) float64 { return math.Round(v / coarseness) })
-		sorted, got := slices.Sorted(slices.Values(sample)), newTable(4, 1)
+		sorted, got := slices.Sorted(slices.Values(sample)), cols.New(4, 1)
 		newSampleQuantiles([]float64{0.5, 1e-9, 0.205, 0.9999}, len(sample)).write(got, 0, sample)
 		allWithin(t, "quantiles", slices.Concat(got...), []float64{(sorted[49] + sorted[50]) / 2, sorted[0], sorted[20], sorted[99]}, 1e-3)
 	}

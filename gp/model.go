@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/anamorph/anamorph/internal/cols"
 	"github.com/anamorph/anamorph/internal/quad"
 	"github.com/anamorph/anamorph/warp"
 )
@@ -67,7 +68,7 @@ func (m *Model) conditioned() (*Model, error) {
 		if g.Len() == 0 {
 			return nil, g.blame(errNoRows)
 		}
-		p := part{nonNegative: pick(m.settings.nonNegative, g.variables), warping: groupWarping(m.warping, k, len(groups))}
+		p := part{nonNegative: cols.Pick(m.settings.nonNegative, g.variables), warping: groupWarping(m.warping, k, len(groups))}
 		z, suspicion, err := g.read(context.Background(), p.warping, latents, false)
 		if err != nil {
 			return nil, g.locate(err)

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/anamorph/anamorph/internal/cols"
 	"github.com/anamorph/anamorph/warp"
 )
 
@@ -16,7 +17,7 @@ func oneOf[T any](rng *rand.Rand, choices ...T) T { return choices[rng.IntN(len(
 // oddSamples draws few samples in awkward places, with awkward values.
 func oddSamples(rng *rand.Rand) Samples {
 	n, dim := oneOf(rng, 31, 33, 40, 70, 130), 1+rng.IntN(3)
-	s := Samples{Coords: scatter(rng, n, dim), Values: newTable(1, n)}
+	s := Samples{Coords: scatter(rng, n, dim), Values: cols.New(1, n)}
 	unit, offset := oneOf(rng, 1e-6, 1, 1e5), oneOf(rng, 0, 1e6)
 	for a := range s.Coords {
 		shape := oneOf(rng,

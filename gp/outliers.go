@@ -9,6 +9,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/anamorph/anamorph/internal/cols"
 	"github.com/anamorph/anamorph/internal/normal"
 	"github.com/anamorph/anamorph/warp"
 )
@@ -86,7 +87,7 @@ func (g group) suspect(w warp.Warping, share float64) ([][]float64, *suspicion, 
 	if err != nil {
 		return nil, nil, err
 	}
-	s := &suspicion{rows: slices.DeleteFunc(sequence(g.Len()), func(i int) bool { return g.Side(0, i) != 0 }), share: share}
+	s := &suspicion{rows: slices.DeleteFunc(cols.Sequence(g.Len()), func(i int) bool { return g.Side(0, i) != 0 }), share: share}
 	values := slices.Clone(g.Values[0])
 	for _, i := range s.rows {
 		if values[i] < floats.Min(ends) || values[i] > floats.Max(ends) {
@@ -97,7 +98,7 @@ func (g group) suspect(w warp.Warping, share float64) ([][]float64, *suspicion, 
 	if err != nil || len(s.rows) == 0 {
 		return z, s, err
 	}
-	wide := wideDensity(pick(g.Values[0], s.rows))
+	wide := wideDensity(cols.Pick(g.Values[0], s.rows))
 	for _, i := range s.rows {
 		logWide := wide(values[i]) - logDet[i]
 		if math.IsNaN(values[i]) {
@@ -149,8 +150,8 @@ func (f *fitter) fitRobustly(ctx context.Context, g group, k, groups, rows int) 
 	}
 	out := g.wild(startingScore, 0)
 	for round := 1; ; round++ {
-		kept := slices.DeleteFunc(sequence(g.Len()), func(i int) bool { _, found := slices.BinarySearch(out, i); return found })
-		if fit, err = f.fitPlainly(ctx, group{g.variables, pick(g.rows, kept), g.Subset(kept)}, k, groups, rows-len(out)); err != nil {
+		kept := slices.DeleteFunc(cols.Sequence(g.Len()), func(i int) bool { _, found := slices.BinarySearch(out, i); return found })
+		if fit, err = f.fitPlainly(ctx, group{g.variables, cols.Pick(g.rows, kept), g.Subset(kept)}, k, groups, rows-len(out)); err != nil {
 			return fit, err
 		}
 		c := &fit.latents[0].Covariance
@@ -199,7 +200,7 @@ func (s *suspicion) logLikelihood(g group, out []int) (sum float64) {
 	if len(s.rows) == 0 {
 		return 0
 	}
-	wide := wideDensity(pick(g.Values[0], s.rows))
+	wide := wideDensity(cols.Pick(g.Values[0], s.rows))
 	for k, i := range s.rows {
 		flipped := s.logOdds[k]
 		if _, found := slices.BinarySearch(out, i); found {

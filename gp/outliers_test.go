@@ -9,12 +9,13 @@ import (
 	"gonum.org/v1/gonum/integrate/quad"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/anamorph/anamorph/internal/cols"
 	"github.com/anamorph/anamorph/warp"
 )
 
 func blamedRows(m *Model) []int {
 	chances := m.Outliers()[0]
-	return slices.DeleteFunc(sequence(len(chances)), func(i int) bool { return !(chances[i] > 0.5) })
+	return slices.DeleteFunc(cols.Sequence(len(chances)), func(i int) bool { return !(chances[i] > 0.5) })
 }
 
 func TestTheWideComponentIsADensity(t *testing.T) {
@@ -32,13 +33,13 @@ func TestChancesAgreeWithTheFullSum(t *testing.T) {
 	x[2], x[7] = x[2]+30, x[7]+2
 	wide, want, total := wideDensity(x), make([]float64, n), 0.0
 	for wrong := range 1<<n - 1 {
-		sound, p := slices.DeleteFunc(sequence(n), func(i int) bool { return wrong>>i&1 == 1 }), 1.0
+		sound, p := slices.DeleteFunc(cols.Sequence(n), func(i int) bool { return wrong>>i&1 == 1 }), 1.0
 		for i := range n {
 			if !slices.Contains(sound, i) {
 				p *= share * math.Exp(wide(x[i]))
 			}
 		}
-		p *= math.Pow(1-share, float64(len(sound))) * math.Exp(denseLogLikelihood(c, pickRows(s.Coords, sound), pick(x, sound)))
+		p *= math.Pow(1-share, float64(len(sound))) * math.Exp(denseLogLikelihood(c, cols.PickRows(s.Coords, sound), cols.Pick(x, sound)))
 		total += p
 		for i := range n {
 			want[i] += p * float64(wrong>>i&1)
@@ -81,7 +82,7 @@ func TestRealHighGradesAreNotTrimmed(t *testing.T) {
 
 func TestTwinsThatDisagreeAreToldApart(t *testing.T) {
 	s := lognormal(1, 200, 2, 1)
-	s = s.Subset(append(sequence(200), 17))
+	s = s.Subset(append(cols.Sequence(200), 17))
 	s.Values[0][200] *= 40
 	if got := blamedRows(fit(t, s, options("log", "outliers"))); !slices.Equal(got, []int{200}) {
 		t.Errorf("blamed %v", got)

@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/anamorph/anamorph/internal/cols"
 	"github.com/anamorph/anamorph/internal/vec"
 )
 
@@ -30,10 +31,10 @@ type member struct {
 
 func (m *Model) newPool() *pool {
 	targets := m.samples.Targets()
-	rows := slices.DeleteFunc(sequence(m.samples.Len()), func(i int) bool { return hasGap(targets, i) || !hasValue(m.samples.Values, i) })
+	rows := slices.DeleteFunc(cols.Sequence(m.samples.Len()), func(i int) bool { return cols.HasGap(targets, i) || !cols.HasValue(m.samples.Values, i) })
 	p := &pool{Samples: m.samples.Select().Subset(rows)}
 	for j, part := range m.parts {
-		own := slices.DeleteFunc(sequence(len(rows)), func(u int) bool { return math.IsNaN(m.samples.Values[j][rows[u]]) })
+		own := slices.DeleteFunc(cols.Sequence(len(rows)), func(u int) bool { return math.IsNaN(m.samples.Values[j][rows[u]]) })
 		v := member{kriger: part.krigers[0], readings: readings{gaps(len(rows)), make([]float64, len(rows))}}
 		ix, process := v.prepare()
 		for position, i := range ix.tree.Order() {
@@ -43,7 +44,7 @@ func (m *Model) newPool() *pool {
 			}
 		}
 		known := p.rows(v.knows)
-		v.least, v.greatest = vec.MinMax(floats.AddTo(make([]float64, len(known)), pick(v.z, known), pick(p.means(&v), known)))
+		v.least, v.greatest = vec.MinMax(floats.AddTo(make([]float64, len(known)), cols.Pick(v.z, known), cols.Pick(p.means(&v), known)))
 		p.members = append(p.members, v)
 	}
 	return p
@@ -61,7 +62,7 @@ func (v *member) knows(row int) bool {
 
 // rows lists those that pass a test.
 func (p *pool) rows(wanted func(row int) bool) []int {
-	return slices.DeleteFunc(sequence(p.Len()), func(row int) bool { return !wanted(row) })
+	return slices.DeleteFunc(cols.Sequence(p.Len()), func(row int) bool { return !wanted(row) })
 }
 
 // means returns a member's mean and trend at each row.
@@ -94,11 +95,11 @@ type innovations struct {
 // neighbourhoods are among the given rows. With u the last row of L⁻¹, an innovation
 // is uᵀz, and the noise's share of it is uᵀu times the noise.
 func (v *member) innovations(ctx context.Context, sets *vecchia, rows []int, columns ...[]float64) (innovations, error) {
-	all := newTable(len(columns)+2, sets.batches()*vec.Batch)
-	process := newProcess(nil, sets.index, v.Covariance, readings{pick(v.z, rows), pick(v.extra, rows)}, sets.size)
-	byPosition := newTable(len(columns), len(rows)+sets.size)
+	all := cols.New(len(columns)+2, sets.batches()*vec.Batch)
+	process := newProcess(nil, sets.index, v.Covariance, readings{cols.Pick(v.z, rows), cols.Pick(v.extra, rows)}, sets.size)
+	byPosition := cols.New(len(columns), len(rows)+sets.size)
 	for c, column := range columns {
-		vec.Gather(byPosition[c][:len(rows)], pick(column, rows), sets.tree.Order())
+		vec.Gather(byPosition[c][:len(rows)], cols.Pick(column, rows), sets.tree.Order())
 	}
 	err := sets.forBatches(ctx, func(_, first, end int) {
 		b := borrowBatch(sets.size, 2)
@@ -120,6 +121,6 @@ func (v *member) innovations(ctx context.Context, sets *vecchia, rows []int, col
 			}
 		}
 	})
-	all = view(all, 0, sets.count)
+	all = cols.View(all, 0, sets.count)
 	return innovations{all[2:], all[0], all[1]}, err
 }

@@ -117,14 +117,6 @@ func (p *part) krige(ctx context.Context, targets [][]float64, neighbors int) (b
 	return b, nil
 }
 
-func view(table [][]float64, first, end int) [][]float64 {
-	rows := make([][]float64, len(table))
-	for j, column := range table {
-		rows[j] = column[first:end]
-	}
-	return rows
-}
-
 func (m *Model) checkQuery(targets [][]float64, q Query) error {
 	dim, d := len(m.samples.Coords), m.samples.design()
 	switch {

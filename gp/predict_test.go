@@ -12,6 +12,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
+
+	"github.com/anamorph/anamorph/internal/cols"
 )
 
 var fullQuery = Query{Quantiles: []float64{0.05, 0.5, 0.95}, Cutoffs: []float64{1.5}}
@@ -65,11 +67,11 @@ func TestATargetDoesNotDependOnTheOthers(t *testing.T) {
 		m := fit(t, s, options(chain, ""))
 		all := columnsOf(predict(t, m, targets, fullQuery)[1])
 		for _, i := range []int{0, 6, 8, 1234, 1499} {
-			if alone := columnsOf(predict(t, m, pickRows(targets, []int{i}), fullQuery)[1]); !reflect.DeepEqual(alone, pickRows(all, []int{i})) {
-				t.Errorf("%s, target %d: %v alone, and %v with the others", chain, i, alone, pickRows(all, []int{i}))
+			if alone := columnsOf(predict(t, m, cols.PickRows(targets, []int{i}), fullQuery)[1]); !reflect.DeepEqual(alone, cols.PickRows(all, []int{i})) {
+				t.Errorf("%s, target %d: %v alone, and %v with the others", chain, i, alone, cols.PickRows(all, []int{i}))
 			}
 		}
-		if gap := slices.Concat(pickRows(all, []int{7})...); slices.ContainsFunc(gap, isFinite) {
+		if gap := slices.Concat(cols.PickRows(all, []int{7})...); slices.ContainsFunc(gap, isFinite) {
 			t.Errorf("%s: a target with a gap got %v", chain, gap)
 		}
 	}
@@ -86,8 +88,8 @@ func TestInterpolant(t *testing.T) {
 
 func TestHeldOutIntervalsCover(t *testing.T) {
 	all := waves(3000)
-	test := all.Subset(sequence(3000)[1000:])
-	p := predict(t, must(fit(t, all, options("boxcox", "")).Given(all.Subset(sequence(1000)))), test.Coords, fullQuery)[0]
+	test := all.Subset(cols.Sequence(3000)[1000:])
+	p := predict(t, must(fit(t, all, options("boxcox", "")).Given(all.Subset(cols.Sequence(1000)))), test.Coords, fullQuery)[0]
 	var covered, above float64
 	for i, v := range test.Values[0] {
 		if v > p.Quantiles[0][i] && v < p.Quantiles[2][i] {
@@ -102,7 +104,7 @@ func TestHeldOutIntervalsCover(t *testing.T) {
 }
 
 func TestGivenIsTheModelOfThoseSamples(t *testing.T) {
-	s, o, rows := lognormal(1, 150, 2, 1), options("log(shift=0)", "spherical(sill=1, range=30) + noise(0.1) + mean(0)"), sequence(150)[40:]
+	s, o, rows := lognormal(1, 150, 2, 1), options("log(shift=0)", "spherical(sill=1, range=30) + noise(0.1) + mean(0)"), cols.Sequence(150)[40:]
 	m := fit(t, s, o)
 	if !reflect.DeepEqual(predict(t, must(m.Given(s.Subset(rows))), s.Coords, fullQuery), predict(t, fit(t, s.Subset(rows), o), s.Coords, fullQuery)) {
 		t.Error("the predictions differ")
@@ -139,7 +141,7 @@ func TestPredictErrors(t *testing.T) {
 	if _, err := m.Predict(t.Context(), origin[:1], Query{}); err == nil {
 		t.Error("a target with one coordinate was taken")
 	}
-	if p := predict(t, m, newTable(2, 0), fullQuery); len(p[0].Mean) > 0 {
+	if p := predict(t, m, cols.New(2, 0), fullQuery); len(p[0].Mean) > 0 {
 		t.Errorf("no targets gave %v", p)
 	}
 }

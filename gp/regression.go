@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/anamorph/anamorph/internal/cols"
 	"github.com/anamorph/anamorph/internal/vec"
 )
 
@@ -25,7 +26,7 @@ func (s Samples) basis() *basis {
 	if d == nil {
 		return nil
 	}
-	b, row := &basis{columns: newTable(d.terms(), s.Len())}, make([]float64, d.terms())
+	b, row := &basis{columns: cols.New(d.terms(), s.Len())}, make([]float64, d.terms())
 	for i := range s.Len() {
 		d.expand(row, table, i)
 		for t, v := range row {
@@ -130,7 +131,7 @@ func (f *field) regressPlainly() error {
 	f.estimate = nil
 	for range 2 { // The first round gives the second its noise.
 		weight := 1 / math.Sqrt(max(stat.PopVariance(f.residuals(), nil), 1e-6*f.variance))
-		columns := newTable(len(f.basis.columns)+2, len(f.z))
+		columns := cols.New(len(f.basis.columns)+2, len(f.z))
 		constant, w, terms := columns[0], columns[1], columns[2:]
 		vec.Fill(constant, weight)
 		vec.ShiftScale(w, f.z, -f.cov.Mean.value, weight)
@@ -151,7 +152,7 @@ func (u *factor) regression(ctx context.Context, f *field) (*regression, error) 
 	if f.basis == nil {
 		return nil, nil
 	}
-	columns := newTable(len(f.basis.columns), len(u.o))
+	columns := cols.New(len(f.basis.columns), len(u.o))
 	for t, column := range f.basis.columns {
 		vec.Gather(u.byPosition[:u.count], column, u.tree.Order())
 		if err := u.whiten(ctx, columns[t]); err != nil {
@@ -190,7 +191,7 @@ func (f *field) trend() *Trend {
 	}
 	var root mat.TriDense
 	_ = root.InverseTri(e.precision.RawU()) // as in remove
-	t := &Trend{Centre: slices.Clone(b.centre), Effects: make([]float64, len(b.centre)), Errors: newTable(len(b.centre), len(b.centre))}
+	t := &Trend{Centre: slices.Clone(b.centre), Effects: make([]float64, len(b.centre)), Errors: cols.New(len(b.centre), len(b.centre))}
 	for i, scale := range b.scale {
 		if scale > 0 {
 			t.Centre[i] += e.overlap[i] / scale

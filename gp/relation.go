@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/anamorph/anamorph/internal/cols"
 	"github.com/anamorph/anamorph/internal/par"
 	"github.com/anamorph/anamorph/internal/vec"
 )
@@ -43,7 +44,7 @@ func (m *Model) relate(ctx context.Context, b belief, wanted []int, clues []clue
 			if err != nil || r == nil {
 				return err
 			}
-			k, err := r.kriger.krige(ctx, slices.Concat(pickRows(targets, some), r.curve.terms(pickRows(inputs, some))), neighbors, false)
+			k, err := r.kriger.krige(ctx, slices.Concat(cols.PickRows(targets, some), r.curve.terms(cols.PickRows(inputs, some))), neighbors, false)
 			if err != nil {
 				return err
 			}
@@ -88,12 +89,12 @@ func (p *pool) fitRelation(ctx context.Context, j int, given []int, neighbors in
 	}
 	g := group{rows: rows, Samples: p.Subset(rows)}
 	for _, k := range append([]int{j}, given...) {
-		g.Values = append(g.Values, floats.AddTo(make([]float64, len(rows)), pick(p.members[k].z, rows), pick(p.means(&p.members[k]), rows)))
+		g.Values = append(g.Values, floats.AddTo(make([]float64, len(rows)), cols.Pick(p.members[k].z, rows), cols.Pick(p.means(&p.members[k]), rows)))
 	}
 	g = g.withoutRepeats(v.Covariance.Noise == Fixed(0))
 	f := &field{sites: g.sites(), neighbors: neighbors, progress: func() {}, cov: v.Covariance.withFreeVariances(), keepFactor: true}
-	if f.setValues(g.Values[0]); slices.Max(pick(v.extra, g.rows)) > 0 {
-		f.extra = pick(v.extra, g.rows)
+	if f.setValues(g.Values[0]); slices.Max(cols.Pick(v.extra, g.rows)) > 0 {
+		f.extra = cols.Pick(v.extra, g.rows)
 		f.variance = v.Covariance.TotalSill()
 	}
 	c, err := f.fitCurve(ctx, g.Samples, g.Values[1:])
@@ -212,12 +213,12 @@ func (c curve) bent(inputs [][]float64, width float64) curve {
 	next := floats.MinIdx(room)
 	vec.Fill(room, math.Inf(1))
 	for len(c.knots) < min(maxKnots, len(room)/3) && room[next] > 1e-4 {
-		knot := slices.Concat(pickRows(x, []int{next})...)
+		knot := slices.Concat(cols.PickRows(x, []int{next})...)
 		c.knots = append(c.knots, knot)
 		vec.Min(room, room, squaredDistances(x, knot))
 		next = floats.MaxIdx(room)
 	}
-	byInput := newTable(len(x), len(c.knots))
+	byInput := cols.New(len(x), len(c.knots))
 	for k, knot := range c.knots {
 		for a, v := range knot {
 			byInput[a][k] = v
@@ -253,7 +254,7 @@ func (c curve) correlations(x [][]float64) (columns [][]float64) {
 }
 
 func (c curve) terms(inputs [][]float64) [][]float64 {
-	terms := newTable(len(inputs)+len(c.knots), len(inputs[0]))
+	terms := cols.New(len(inputs)+len(c.knots), len(inputs[0]))
 	for a, column := range inputs {
 		vec.ShiftScale(terms[a], column, -c.centre[a], c.scale[a])
 	}

@@ -8,6 +8,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/anamorph/anamorph/internal/cols"
 	"github.com/anamorph/anamorph/internal/near"
 	"github.com/anamorph/anamorph/internal/vec"
 	"github.com/anamorph/anamorph/warp"
@@ -63,17 +64,17 @@ func (s Samples) Len() int {
 
 // Subset returns a copy of some rows. It panics if one is out of range.
 func (s Samples) Subset(rows []int) Samples {
-	subset := Samples{Coords: pickRows(s.Coords, rows), LonLat: s.LonLat, Values: pickRows(s.Values, rows), Censored: pickSides(s.Censored, rows)}
+	subset := Samples{Coords: cols.PickRows(s.Coords, rows), LonLat: s.LonLat, Values: cols.PickRows(s.Values, rows), Censored: cols.PickRows(s.Censored, rows)}
 	for _, c := range s.Covariates {
-		subset.Covariates = append(subset.Covariates, Covariate{pick(c.Values, rows), slices.Clone(c.Categories)})
+		subset.Covariates = append(subset.Covariates, Covariate{cols.Pick(c.Values, rows), slices.Clone(c.Categories)})
 	}
 	if s.Weights != nil {
-		subset.Weights = pick(s.Weights, rows)
+		subset.Weights = cols.Pick(s.Weights, rows)
 	}
 	return subset
 }
 
-func (s Samples) clone() Samples { return s.Subset(sequence(s.Len())) }
+func (s Samples) clone() Samples { return s.Subset(cols.Sequence(s.Len())) }
 
 func sequence(n int) []int {
 	rows := make([]int, n)
@@ -81,38 +82,6 @@ func sequence(n int) []int {
 		rows[i] = i
 	}
 	return rows
-}
-
-func pick[T any](column []T, rows []int) []T {
-	picked := make([]T, len(rows))
-	for k, i := range rows {
-		picked[k] = column[i]
-	}
-	return picked
-}
-
-func pickRows(table [][]float64, rows []int) [][]float64 {
-	picked := make([][]float64, len(table))
-	for j, column := range table {
-		picked[j] = pick(column, rows)
-	}
-	return picked
-}
-
-func newTable(columns, rows int) [][]float64 {
-	table := make([][]float64, columns)
-	for j := range table {
-		table[j] = make([]float64, rows)
-	}
-	return table
-}
-
-func hasGap(table [][]float64, row int) bool {
-	return slices.ContainsFunc(table, func(column []float64) bool { return math.IsNaN(column[row]) })
-}
-
-func hasValue(table [][]float64, row int) bool {
-	return slices.ContainsFunc(table, func(column []float64) bool { return !math.IsNaN(column[row]) })
 }
 
 // maxSamples keeps positions within an int32.
@@ -143,7 +112,7 @@ func (s Samples) check() error {
 		}
 	}
 	for i, w := range s.Weights {
-		if !(w >= 0 && w <= largest) && !hasGap(targets, i) && hasValue(s.Values, i) {
+		if !(w >= 0 && w <= largest) && !cols.HasGap(targets, i) && cols.HasValue(s.Values, i) {
 			return &warp.DataError{Row: i, Column: -1, Err: fmt.Errorf("the weight is %g; it must be a number of at least 0", w)}
 		}
 	}
@@ -179,7 +148,7 @@ type group struct {
 // otherwise one for all.
 func (s Samples) groups(elementwise bool) []group {
 	if !elementwise {
-		return []group{s.group(sequence(len(s.Values)))}
+		return []group{s.group(cols.Sequence(len(s.Values)))}
 	}
 	groups := make([]group, len(s.Values))
 	for j := range groups {
@@ -191,7 +160,7 @@ func (s Samples) groups(elementwise bool) []group {
 func (s Samples) group(variables []int) group {
 	s = s.Select(variables...)
 	targets := s.Targets()
-	rows := slices.DeleteFunc(sequence(s.Len()), func(i int) bool { return hasGap(targets, i) || !hasValue(s.Values, i) })
+	rows := slices.DeleteFunc(cols.Sequence(s.Len()), func(i int) bool { return cols.HasGap(targets, i) || !cols.HasValue(s.Values, i) })
 	if len(rows) < s.Len() {
 		s = s.Subset(rows)
 	}
@@ -207,7 +176,7 @@ func (g group) withoutRepeats(placeOnly bool) group {
 		value float64
 	}
 	first := make(map[key]int32, g.Len())
-	distinct := slices.DeleteFunc(sequence(g.Len()), func(i int) bool {
+	distinct := slices.DeleteFunc(cols.Sequence(g.Len()), func(i int) bool {
 		var k key
 		if !placeOnly {
 			k.value = g.Values[0][i]
@@ -224,7 +193,7 @@ func (g group) withoutRepeats(placeOnly bool) group {
 	if len(distinct) == g.Len() {
 		return g
 	}
-	return group{g.variables, pick(g.rows, distinct), g.Subset(distinct)}
+	return group{g.variables, cols.Pick(g.rows, distinct), g.Subset(distinct)}
 }
 
 // variable returns the group's only variable, or -1 if it has several.

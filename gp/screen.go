@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/anamorph/anamorph/internal/cols"
 	"github.com/anamorph/anamorph/internal/near"
 )
 
@@ -23,7 +24,7 @@ const (
 // is worth trying. The samples must pass [Samples.Check].
 func (s Samples) Suspects(variable int) []int {
 	g := s.group([]int{variable})
-	return pick(g.rows, g.wild(suspectScore, suspectExtreme))
+	return cols.Pick(g.rows, g.wild(suspectScore, suspectExtreme))
 }
 
 // wild lists the rows of a group of one variable that stand out by at least local
@@ -37,14 +38,14 @@ func (g group) wild(local, overall float64) []int {
 	sorted := slices.Sorted(slices.Values(raw))
 	tied := sorted[0] == sorted[1]
 	// Limits and ties at the least value have no spread to offer as a yardstick.
-	free := slices.DeleteFunc(sequence(g.Len()), func(i int) bool { return g.Side(0, i) != 0 || tied && raw[i] == sorted[0] })
+	free := slices.DeleteFunc(cols.Sequence(g.Len()), func(i int) bool { return g.Side(0, i) != 0 || tied && raw[i] == sorted[0] })
 	if len(free) < fewest {
 		return nil
 	}
-	scales := [][]float64{raw, logarithmic(raw, pick(raw, free))}
+	scales := [][]float64{raw, logarithmic(raw, cols.Pick(raw, free))}
 	rows := slices.Clone(free)
 	for _, x := range scales {
-		rows = keepExtreme(rows, x, pick(x, free), overall)
+		rows = keepExtreme(rows, x, cols.Pick(x, free), overall)
 	}
 	if len(rows) == 0 {
 		return nil

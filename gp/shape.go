@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 	"strings"
+
+	"github.com/anamorph/anamorph/internal/cols"
 )
 
 // shapeTolerance is the log-likelihood that a lender's shape may cost.
@@ -49,7 +51,7 @@ func (c *Covariance) isUnstated() bool {
 // rescale returns a member's field under a covariance, at the best mean and scale.
 func (p *pool) rescale(ctx context.Context, v *member, c Covariance) (f *field, err error) {
 	rows := p.rows(v.has)
-	f = &field{sites: v.sites, neighbors: defaultFitNeighbors, progress: func() {}, cov: c, readings: readings{pick(v.z, rows), pick(v.extra, rows)}}
+	f = &field{sites: v.sites, neighbors: defaultFitNeighbors, progress: func() {}, cov: c, readings: readings{cols.Pick(v.z, rows), cols.Pick(v.extra, rows)}}
 	for i := range f.z {
 		f.z[i] += c.Mean.value
 	}

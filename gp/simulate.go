@@ -10,6 +10,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/anamorph/anamorph/internal/cols"
 	"github.com/anamorph/anamorph/internal/par"
 	"github.com/anamorph/anamorph/internal/vec"
 	"github.com/anamorph/anamorph/warp"
@@ -119,7 +120,7 @@ func (m *Model) independentColumns(ctx context.Context, points [][]float64) (col
 func placedRows(coords [][]float64) []int {
 	rows := make([]int, 0, len(coords[0]))
 	for i := range coords[0] {
-		if !hasGap(coords, i) {
+		if !cols.HasGap(coords, i) {
 			rows = append(rows, i)
 		}
 	}
@@ -159,7 +160,7 @@ type bundle struct {
 
 func (s *Simulation) fill(ctx context.Context, b *bundle, first, count int) error {
 	for len(b.values) < count {
-		b.values = append(b.values, newTable(s.width, s.targets))
+		b.values = append(b.values, cols.New(s.width, s.targets))
 	}
 	b.first, b.values = first, b.values[:count]
 	for _, values := range b.values {
@@ -206,7 +207,7 @@ func (s *Simulation) fillTile(b *bundle, tile, lo, hi int) error {
 		if err := s.readOut(x, spare, ofLane(lanes, lane)); err != nil {
 			return err
 		}
-		means := view(spare, 0, hi-lo)
+		means := cols.View(spare, 0, hi-lo)
 		if err := s.average(means, x); err != nil {
 			return err
 		}

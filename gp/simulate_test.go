@@ -14,6 +14,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/anamorph/anamorph/internal/cols"
 	"github.com/anamorph/anamorph/internal/grid"
 )
 
@@ -196,7 +197,7 @@ func TestSimulatingOddTargetsAndModels(t *testing.T) {
 	x := realize(t, m, targets, SimulationOptions{}, 0, 3)[0].RawRowView(2)
 	within(t, "a twin target", x[2], x[0], 1e-3)
 	within(t, "a sample without noise", x[3], s.Values[0][0], 1e-3)
-	if !math.IsNaN(x[1]) || !math.IsNaN(realize(t, m, view(targets, 1, 2), SimulationOptions{}, 0, 1)[0].At(0, 0)) {
+	if !math.IsNaN(x[1]) || !math.IsNaN(realize(t, m, cols.View(targets, 1, 2), SimulationOptions{}, 0, 1)[0].At(0, 0)) {
 		t.Error("a target with a gap has a value")
 	}
 
@@ -248,7 +249,7 @@ func TestBlocksAgreeWithDenseBlockKriging(t *testing.T) {
 func TestABlockIsAveragedAfterTheBackTransform(t *testing.T) {
 	m, q := fit(t, lognormal(1, 80, 2, 1), options("log", "")), Query{Block: Block{[]float64{20, 20}, []int{2, 2}}, Quantiles: []float64{0.5}}
 	centres := nodes("10:90:20,10:90:20")
-	all, alone := predict(t, m, centres, q)[0], predict(t, m, view(centres, 12, 13), q)[0]
+	all, alone := predict(t, m, centres, q)[0], predict(t, m, cols.View(centres, 12, 13), q)[0]
 	within(t, "mean", alone.Mean[0], stat.Mean(predict(t, m, nodes("45:55:10,45:55:10"), Query{})[0].Mean, nil), 1e-12)
 	if !reflect.DeepEqual(all.rows(12, 13), alone) {
 		t.Errorf("a block is %v among others, and %v alone", all.rows(12, 13), alone)

@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/anamorph/anamorph/internal/cols"
 	"github.com/anamorph/anamorph/internal/near"
 	"github.com/anamorph/anamorph/internal/vec"
 )
@@ -20,7 +21,7 @@ type box struct {
 func (g geometry) boundingBox(table [][]float64) box {
 	b, axes := box{geometry: g}, table[:g.dim]
 	if g.globe != nil {
-		axes = newTable(3, len(table[0]))
+		axes = cols.New(3, len(table[0]))
 		for i := range table[0] {
 			p := g.cartesian(table, i)
 			axes[0][i], axes[1][i], axes[2][i] = p[0], p[1], p[2]

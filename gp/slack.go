@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/anamorph/anamorph/internal/cols"
 	"github.com/anamorph/anamorph/internal/vec"
 	"github.com/anamorph/anamorph/warp"
 )
@@ -66,7 +67,7 @@ func (k *kriger) completed(ctx context.Context, g group, r readings) (readings, 
 	believed, err := k.believed(ctx, readings{residuals, r.extra})
 	r = readings{slices.Clone(r.z), slices.Clone(r.extra)}
 	for i := 0; i < g.Len() && err == nil; i++ {
-		if hasGap(g.Values, i) {
+		if cols.HasGap(g.Values, i) {
 			r.z[i], r.extra[i] = r.z[i]+believed.Mean[i]-residuals[i], 0
 		}
 	}
@@ -78,7 +79,7 @@ func (k *kriger) blindOn(rows []int) *kriger {
 	l := Latent{Covariance: k.Covariance, MeanVariance: k.MeanVariance * float64(len(k.sites.points)) / float64(len(rows))}
 	l.Covariance.Mean, l.Covariance.Noise, l.Covariance.Local = Fixed(0), Fixed(0), Param{}
 	r := readings{make([]float64, len(rows)), slices.Repeat([]float64{k.Covariance.Noise.value}, len(rows))}
-	return newKriger(&sites{k.sites.box, pick(k.sites.points, rows)}, Samples{}, l, r)
+	return newKriger(&sites{k.sites.box, cols.Pick(k.sites.points, rows)}, Samples{}, l, r)
 }
 
 // slopes returns how each variable follows each latent column's ground, in its
@@ -86,7 +87,7 @@ func (k *kriger) blindOn(rows []int) *kriger {
 func (p *part) slopes() ([][]float64, error) {
 	const step = 0.01
 	n, prior := len(p.krigers), p.prior()
-	z := newTable(n, 2*n)
+	z := cols.New(n, 2*n)
 	for c, column := range z {
 		vec.Fill(column, prior.mean[c][0])
 		move := step * math.Sqrt(prior.variance[c][0])
@@ -105,14 +106,14 @@ func (p *part) slopes() ([][]float64, error) {
 func (g group) fixing(j int) []int {
 	gapsIn := func(variables ...int) (count int) {
 		for i := range g.Len() {
-			if !hasValue(pick(g.Values, variables), i) {
+			if !cols.HasValue(cols.Pick(g.Values, variables), i) {
 				count++
 			}
 		}
 		return count
 	}
 	own := gapsIn(j)
-	return slices.DeleteFunc(sequence(len(g.Values)), func(k int) bool {
+	return slices.DeleteFunc(cols.Sequence(len(g.Values)), func(k int) bool {
 		return own == 0 || cmp.Or(gapsIn(k)-own, k-j) >= 0 && 2*gapsIn(j, k) > own
 	})
 }

@@ -5,6 +5,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/anamorph/anamorph/internal/cols"
 	"github.com/anamorph/anamorph/internal/par"
 	"github.com/anamorph/anamorph/internal/vec"
 )
@@ -124,7 +125,7 @@ func (t *team) complete(columns []*conditional, draws []draw) {
 func mix(columns [][]float64, root mat.Triangular) {
 	const tile = 2048
 	for first := 0; first < len(columns[0]); first += tile {
-		some := view(columns, first, min(first+tile, len(columns[0])))
+		some := cols.View(columns, first, min(first+tile, len(columns[0])))
 		for j := len(some) - 1; j > 0; j-- {
 			vec.Affine(some[j], some[j], root.At(j, j), 0)
 			for k := range j {

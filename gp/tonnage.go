@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/stat"
+
+	"github.com/anamorph/anamorph/internal/cols"
 )
 
 // A GradeTonnage gathers, over the realizations of one variable, what lies above
@@ -25,7 +27,7 @@ func NewGradeTonnage(cutoffs, tonnes []float64) (*GradeTonnage, error) {
 	if i := slices.IndexFunc(tonnes, func(t float64) bool { return !(t >= 0 && t <= largest) }); i >= 0 {
 		return nil, fmt.Errorf("block %d cannot weigh %g tonnes", i, tonnes[i])
 	}
-	return &GradeTonnage{slices.Clone(cutoffs), slices.Clone(tonnes), newTable(len(cutoffs), 0), newTable(len(cutoffs), 0)}, nil
+	return &GradeTonnage{slices.Clone(cutoffs), slices.Clone(tonnes), cols.New(len(cutoffs), 0), cols.New(len(cutoffs), 0)}, nil
 }
 
 // Add counts a realization. A block whose grade is NaN is left out.
@@ -71,7 +73,7 @@ func (g *GradeTonnage) Bands() (tonnage, grade, metal Band) {
 }
 
 func (b *Band) add(mean float64, sample []float64) {
-	q := newTable(3, 1)
+	q := cols.New(3, 1)
 	if len(sample) == 0 {
 		sample = []float64{math.NaN()}
 	}

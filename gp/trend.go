@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/anamorph/anamorph/internal/cols"
 	"github.com/anamorph/anamorph/internal/vec"
 )
 
@@ -42,7 +43,7 @@ func (t *Trend) clone() *Trend {
 	if t == nil {
 		return nil
 	}
-	return &Trend{slices.Clone(t.Centre), slices.Clone(t.Effects), pickRows(t.Errors, sequence(len(t.Effects)))}
+	return &Trend{slices.Clone(t.Centre), slices.Clone(t.Effects), cols.PickRows(t.Errors, cols.Sequence(len(t.Effects)))}
 }
 
 func (t *Trend) check(terms int) error {
@@ -70,7 +71,7 @@ func newDrift(t *Trend, s Samples, z []float64) (d drift, residuals []float64) {
 	if t == nil {
 		return drift{}, z
 	}
-	d, residuals = drift{*t, s.design(), newTable(len(t.Errors), len(z))}, slices.Clone(z)
+	d, residuals = drift{*t, s.design(), cols.New(len(t.Errors), len(z))}, slices.Clone(z)
 	terms, table := make([]float64, len(t.Effects)), s.Targets()
 	for i := range z {
 		residuals[i] -= d.at(terms, table, i)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 
+	"github.com/anamorph/anamorph/internal/cols"
 	"github.com/anamorph/anamorph/internal/vec"
 )
 
@@ -25,7 +26,7 @@ func newWeights(ctx context.Context, k *kriger, points [][]float64) (w *weights,
 	for first := 0; first < n && err == nil; first += krigingPiece {
 		end := min(n, first+krigingPiece)
 		piece := kriged{Normal: newNormal(end - first), plain: make([]float64, end-first)}
-		job := k.start(piece.Normal, view(points, first, end), neighbors)
+		job := k.start(piece.Normal, cols.View(points, first, end), neighbors)
 		job.plain, job.keep = piece.plain, func(v []vec.Lanes, b *batch, cells []cell, t int) { w.keep(first, v, b, cells, t) }
 		err = job.run(ctx)
 		w.state(first, piece)

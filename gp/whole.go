@@ -7,6 +7,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
+
+	"github.com/anamorph/anamorph/internal/cols"
 )
 
 // A Whole is some variables that are parts of a total. Realizations and predicted
@@ -26,11 +28,11 @@ func (w *Whole) isSound(variables int) bool {
 // findWhole returns nil unless the samples are plainly parts of 1, 100, 1000 or a
 // million. It tries all variables, and those whose sum is the most nearly constant.
 func findWhole(s Samples, nonNegative []bool) *Whole {
-	eligible := slices.DeleteFunc(sequence(len(s.Values)), func(j int) bool { return !nonNegative[j] })
+	eligible := slices.DeleteFunc(cols.Sequence(len(s.Values)), func(j int) bool { return !nonNegative[j] })
 	if len(eligible) < 2 {
 		return nil
 	}
-	slopes := slopesOfOne(completeRows(pick(s.Values, eligible)))
+	slopes := slopesOfOne(completeRows(cols.Pick(s.Values, eligible)))
 	for _, filled := range []bool{true, false} {
 		for _, total := range []float64{1, 100, 1000, 1e6} {
 			var steady []int
@@ -44,7 +46,7 @@ func findWhole(s Samples, nonNegative []bool) *Whole {
 				slices.Reverse(candidates) // A trace that is no part would pass among them all.
 			}
 			for _, parts := range candidates {
-				if w := (&Whole{parts, total, filled}); len(parts) > 1 && w.suits(completeRows(pick(s.Values, parts))) {
+				if w := (&Whole{parts, total, filled}); len(parts) > 1 && w.suits(completeRows(cols.Pick(s.Values, parts))) {
 					return w
 				}
 			}
@@ -53,7 +55,7 @@ func findWhole(s Samples, nonNegative []bool) *Whole {
 	return nil
 }
 
-func completeRows(table [][]float64) [][]float64 { return pickRows(table, placedRows(table)) }
+func completeRows(table [][]float64) [][]float64 { return cols.PickRows(table, placedRows(table)) }
 
 // slopesOfOne returns the combination of the columns that is closest to 1 in every
 // row, or nil if there is no single one.
@@ -82,17 +84,17 @@ func (w *Whole) suits(x [][]float64) bool {
 	if w.Filled {
 		least, typical, sound = 1-slack, 1-rounding, 0.95
 	}
-	rows := slices.DeleteFunc(sequence(len(sums)), func(i int) bool { return sums[i] < least*w.Total || sums[i] > (1+slack)*w.Total })
+	rows := slices.DeleteFunc(cols.Sequence(len(sums)), func(i int) bool { return sums[i] < least*w.Total || sums[i] > (1+slack)*w.Total })
 	if len(rows) < fewestShared || float64(len(rows)) < sound*float64(len(sums)) {
 		return false
 	}
-	sums = pick(sums, rows)
+	sums = cols.Pick(sums, rows)
 	if slices.Sort(sums); sums[len(sums)/2] < typical*w.Total {
 		return false
 	}
 	apart := 0.0
 	for _, column := range x {
-		apart += stat.Variance(pick(column, rows), nil)
+		apart += stat.Variance(cols.Pick(column, rows), nil)
 	}
 	return stat.Variance(sums, nil) < tradeOff*apart
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/anamorph/anamorph/decluster"
 	"github.com/anamorph/anamorph/gp"
+	"github.com/anamorph/anamorph/internal/cols"
 	"github.com/anamorph/anamorph/internal/near"
 	"github.com/anamorph/anamorph/internal/weighted"
 )
@@ -107,7 +108,7 @@ func (s *survey) units(groups []int) (string, partition) {
 	if places := partitionBy(len(s.points), func(i int) near.Point { return s.points[i] }); places.count > 1 {
 		return blockUnit, places
 	}
-	return blockUnit, partition{sequence(len(s.points)), len(s.points)}
+	return blockUnit, partition{cols.Sequence(len(s.points)), len(s.points)}
 }
 
 // deal hands the blocks to the folds in turn, in the order of a k-d tree, so
@@ -119,7 +120,7 @@ func (p *plan) deal(blocks partition) {
 	for position, block := range near.New(p.survey.centres(blocks)).Order() {
 		ofBlock[block] = position % p.Count
 	}
-	p.fold = pick(ofBlock, blocks.of)
+	p.fold = cols.Pick(ofBlock, blocks.of)
 }
 
 // heldOutDistances returns those from some samples to the nearest in another
@@ -144,7 +145,7 @@ func (p *plan) matchMap(ctx context.Context, units partition, toMap []float64) {
 		if cells.count < min(minBlocks, units.count) {
 			return
 		}
-		if trial.deal(partition{pick(cells.of, units.of), cells.count}); cells.count < units.count {
+		if trial.deal(partition{cols.Pick(cells.of, units.of), cells.count}); cells.count < units.count {
 			trial.BlockSize = side
 		}
 		distances, weights := trial.heldOutDistances()

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/anamorph/anamorph/gp"
+	"github.com/anamorph/anamorph/internal/cols"
 )
 
 func planFor(t *testing.T, coords [][]float64, groups []int) *plan {
@@ -86,11 +87,11 @@ func TestHeldOutDistancesResembleTheMaps(t *testing.T) {
 func TestSplitsScoreEachSampleOnceAndNeverKeepIt(t *testing.T) {
 	p := planFor(t, scatter(random(1), 300), nil)
 	splits := p.splits(1000)
-	if got := slices.Sorted(slices.Values(scoredRows(splits))); !slices.Equal(got, sequence(300)) {
+	if got := slices.Sorted(slices.Values(scoredRows(splits))); !slices.Equal(got, cols.Sequence(300)) {
 		t.Errorf("scored %v", got)
 	}
 	for _, s := range splits {
-		if all := slices.Sorted(slices.Values(slices.Concat(s.kept, s.scored))); !slices.Equal(all, sequence(300)) {
+		if all := slices.Sorted(slices.Values(slices.Concat(s.kept, s.scored))); !slices.Equal(all, cols.Sequence(300)) {
 			t.Errorf("kept %v and scored %v", s.kept, s.scored)
 		}
 	}

@@ -1,5 +1,7 @@
 package validate
 
+import "github.com/anamorph/anamorph/internal/cols"
+
 // minHoles is the fewest holes that can be left out in turn.
 const minHoles = 2
 
@@ -35,7 +37,7 @@ func (s *survey) stepAlongLines() (step float64, along bool) {
 
 // join merges parts that come within reach of each other, by union-find.
 func (s *survey) join(p partition, reach float64) partition {
-	parent := sequence(p.count)
+	parent := cols.Sequence(p.count)
 	root := func(part int) int {
 		for parent[part] != part {
 			parent[part] = parent[parent[part]]

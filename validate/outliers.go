@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/anamorph/anamorph/gp"
+	"github.com/anamorph/anamorph/internal/cols"
 	"github.com/anamorph/anamorph/internal/par"
 )
 
@@ -69,7 +70,7 @@ func (s *search) tryOutliers(ctx context.Context, entries []*entry) (trial *Tria
 		return nil, nil
 	}
 	chances := all.Outliers()[0]
-	sound = slices.DeleteFunc(sequence(len(chances)), func(i int) bool { return chances[i] > 0.5 })
+	sound = slices.DeleteFunc(cols.Sequence(len(chances)), func(i int) bool { return chances[i] > 0.5 })
 	if len(sound) == len(chances) || len(sound) < minSamples || !s.score(ctx, robust, robust.model) {
 		return nil, nil
 	}
@@ -84,7 +85,7 @@ func (s *search) tryOutliers(ctx context.Context, entries []*entry) (trial *Tria
 
 // apart returns [Trial.Apart], given the rows that are not blamed.
 func apart(values []float64, sound []int) (mean float64) {
-	kept := pick(values, sound)
+	kept := cols.Pick(values, sound)
 	centre := median(kept)
 	reach := max(slices.Max(kept)-centre, centre-slices.Min(kept), 1e-100)
 	for i, v := range values {

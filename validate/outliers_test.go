@@ -6,12 +6,13 @@ import (
 	"testing"
 
 	"github.com/anamorph/anamorph/gp"
+	"github.com/anamorph/anamorph/internal/cols"
 )
 
 func TestAutoFindsGrossErrors(t *testing.T) {
 	rng := random(1)
 	all := field(rng, scatter(rng, 1300), 30, 30, func(z float64) float64 { return math.Exp(z / 2) })
-	clean, dirty, test := all.Subset(sequence(300)), all.Subset(sequence(300)), all.Subset(sequence(1300)[300:])
+	clean, dirty, test := all.Subset(cols.Sequence(300)), all.Subset(cols.Sequence(300)), all.Subset(cols.Sequence(1300)[300:])
 	wrong := []int{5, 70, 71, 150, 222, 299}
 	for _, i := range wrong {
 		dirty.Values[0][i] *= 50
@@ -21,7 +22,7 @@ func TestAutoFindsGrossErrors(t *testing.T) {
 		t.Fatalf("the trial is %+v", trial)
 	}
 	chances := m.Outliers()[0]
-	if got := slices.DeleteFunc(sequence(300), func(i int) bool { return chances[i] < 0.5 }); !slices.Equal(got, wrong) {
+	if got := slices.DeleteFunc(cols.Sequence(300), func(i int) bool { return chances[i] < 0.5 }); !slices.Equal(got, wrong) {
 		t.Errorf("flagged %v, want %v", got, wrong)
 	}
 	sound, _ := auto(t, clean, Options{})

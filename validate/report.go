@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/anamorph/anamorph/gp"
+	"github.com/anamorph/anamorph/internal/cols"
 	"github.com/anamorph/anamorph/internal/par"
 	"github.com/anamorph/anamorph/warp"
 )
@@ -112,7 +113,7 @@ func CrossValidate(ctx context.Context, m *gp.Model, o CrossOptions) (Report, er
 		return Report{}, fmt.Errorf("%w: cross-validation takes at least %d, and there are %d", gp.ErrTooFew, minSamples, len(rows))
 	}
 	samples := all.Subset(rows)
-	p, err := newPlan(ctx, samples, pick(o.Groups, rows))
+	p, err := newPlan(ctx, samples, cols.Pick(o.Groups, rows))
 	if err != nil {
 		return Report{}, err
 	}
@@ -140,7 +141,7 @@ func CrossValidate(ctx context.Context, m *gp.Model, o CrossOptions) (Report, er
 	}
 	order := scoredRows(splits)
 	return Report{
-		Folds: &p.Folds, Refitted: refit, Variables: results(scored[0], scored[len(scored)-1], pick(p.weights, order), windows(samples)),
+		Folds: &p.Folds, Refitted: refit, Variables: results(scored[0], scored[len(scored)-1], cols.Pick(p.weights, order), windows(samples)),
 		HeldOut: p.heldOutValues(rows, order, scored[0]),
 	}, nil
 }
@@ -190,7 +191,7 @@ func usableRows(s gp.Samples, values int) []int {
 		return count
 	}
 	targets := s.Targets()
-	return slices.DeleteFunc(sequence(s.Len()), func(i int) bool {
+	return slices.DeleteFunc(cols.Sequence(s.Len()), func(i int) bool {
 		return present(targets, i) < len(targets) || present(s.Values, i) < values
 	})
 }
@@ -201,7 +202,7 @@ func isWarped(m *gp.Model) bool {
 	if !w.Shape().Elementwise {
 		return true
 	}
-	return slices.ContainsFunc(sequence(len(m.Covariances())), func(j int) bool { return !isIdentity(warp.Column(w, j)) })
+	return slices.ContainsFunc(cols.Sequence(len(m.Covariances())), func(j int) bool { return !isIdentity(warp.Column(w, j)) })
 }
 
 func isIdentity(w warp.Warping) bool { return w.Spec().String() == warp.Identity().Spec().String() }

@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/anamorph/anamorph/gp"
+	"github.com/anamorph/anamorph/internal/cols"
 )
 
 // One field's coverage has a standard error near 0.025, so several are averaged.
@@ -24,8 +25,8 @@ func TestATrueModelIsCalibratedAndBeatsNoWarping(t *testing.T) {
 	}
 	for seed := range uint64(fields) {
 		all := lognormal(seed+1, 2400)
-		m := fit(t, all.Subset(sequence(400)), "log", "exponential")
-		test := must(Test(t.Context(), m, all.Subset(sequence(2400)[400:])))
+		m := fit(t, all.Subset(cols.Sequence(400)), "log", "exponential")
+		test := must(Test(t.Context(), m, all.Subset(cols.Sequence(2400)[400:])))
 		cross := must(CrossValidate(t.Context(), m, CrossOptions{}))
 		if test.Folds != nil || !cross.Refitted || test.Variables[0].Count != 2000 || cross.Variables[0].Count != 400 {
 			t.Errorf("got %+v and %+v", test, cross)
@@ -45,7 +46,7 @@ func TestATrueModelIsCalibratedAndBeatsNoWarping(t *testing.T) {
 
 func TestNoWarpingIsAFitToTheRawValues(t *testing.T) {
 	all := lognormal(2, 300)
-	train, test := all.Subset(sequence(200)), all.Subset(sequence(300)[200:])
+	train, test := all.Subset(cols.Sequence(200)), all.Subset(cols.Sequence(300)[200:])
 	warped := must(Test(t.Context(), fit(t, train, "log", "spherical(sill=0.9, range=30)"), test)).Variables[0]
 	plain := must(Test(t.Context(), fit(t, train, "identity", "spherical(range=30)"), test)).Variables[0]
 	within(t, "CRPS", warped.NoWarping.CRPS, plain.Model.CRPS, 0.002*plain.Model.CRPS)
@@ -104,7 +105,7 @@ func TestBadRequests(t *testing.T) {
 // A table of normal scores holds every value that it was made from.
 func TestAFoldsWarpingForgetsTheHeldOutValues(t *testing.T) {
 	s := lognormal(6, 100)
-	kept := s.Subset(sequence(60))
+	kept := s.Subset(cols.Sequence(60))
 	again := must(gp.Fit(t.Context(), kept, fit(t, s, "normalscore", "exponential").Options()))
 	if diff := cmp.Diff(fit(t, kept, "normalscore", "exponential").Warping().Spec(), again.Warping().Spec()); diff != "" {
 		t.Error(diff)

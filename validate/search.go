@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/anamorph/anamorph/gp"
+	"github.com/anamorph/anamorph/internal/cols"
 	"github.com/anamorph/anamorph/internal/par"
 	"github.com/anamorph/anamorph/warp"
 )
@@ -44,7 +45,7 @@ const (
 // them reports what is wrong.
 func (s *search) run(ctx context.Context, steps *counter) (gp.Options, Ranking, error) {
 	rows := usableRows(s.samples, len(s.samples.Values))
-	s.samples, s.Groups = s.samples.Subset(rows), pick(s.Groups, rows)
+	s.samples, s.Groups = s.samples.Subset(rows), cols.Pick(s.Groups, rows)
 	open, plain := len(s.Covariance.Structures) == 0, s.Covariance
 	if open {
 		plain = shaped(plain, shapes[0])
@@ -64,7 +65,7 @@ func (s *search) run(ctx context.Context, steps *counter) (gp.Options, Ranking, 
 	trial, sound := s.tryOutliers(ctx, first)
 	if trial != nil && trial.Adopted {
 		rest := search{Options: s.Options, variable: s.variable, samples: s.samples.Subset(sound), cleaned: true}
-		rest.Groups = pick(s.Groups, sound)
+		rest.Groups = cols.Pick(s.Groups, sound)
 		o, ranking, err := rest.run(ctx, steps)
 		o.Covariances[0].Outliers, ranking.Outliers = gp.Free(), trial
 		return o, ranking, err
@@ -176,7 +177,7 @@ func (s *search) prepare(ctx context.Context) (Folds, error) {
 	}
 	s.splits, s.fitted = p.splits(enoughToChoose), s.samples
 	scored := scoredRows(s.splits)
-	s.weights = pick(p.weights, scored)
+	s.weights = cols.Pick(p.weights, scored)
 	floats.Scale(1/floats.Sum(s.weights), s.weights)
 	s.blocks = partitionBy(len(scored), func(k int) int { return p.blocks.of[scored[k]] })
 	if s.samples.Len() > maxFitted {

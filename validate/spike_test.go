@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/anamorph/anamorph/gp"
+	"github.com/anamorph/anamorph/internal/cols"
 )
 
 func TestAMapOfMostlyZerosKeepsItsMetal(t *testing.T) {
@@ -27,11 +28,11 @@ func TestAMapOfMostlyZerosKeepsItsMetal(t *testing.T) {
 func TestASpikeIsAnIntervalWithTheRightChance(t *testing.T) {
 	rng := random(1)
 	all := field(rng, scatter(rng, 2400), 30, 30, func(z float64) float64 { return math.Pow(max(0, z+0.2), 2) })
-	m, _ := auto(t, all.Subset(sequence(400)), Options{})
+	m, _ := auto(t, all.Subset(cols.Sequence(400)), Options{})
 	if got := m.Covariances()[0].Spike; got != gp.Fixed(0) {
 		t.Fatalf("the spike is %v", got)
 	}
-	rest := all.Subset(sequence(2400)[400:])
+	rest := all.Subset(cols.Sequence(2400)[400:])
 	p := must(m.Predict(t.Context(), rest.Coords, gp.Query{Cutoffs: []float64{0}}))[0]
 	_, zeros := rest.Spike(0)
 	within(t, "the chance of zero", 1-stat.Mean(p.Above[0], nil), zeros, 0.04)

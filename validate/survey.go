@@ -134,26 +134,6 @@ func cellOf(p near.Point, side float64) near.Point {
 	return near.Point{math.Floor(p[0] / side), math.Floor(p[1] / side), math.Floor(p[2] / side)}
 }
 
-func sequence(n int) []int {
-	rows := make([]int, n)
-	for i := range rows {
-		rows[i] = i
-	}
-	return rows
-}
-
-// pick returns some entries of a column, or nil if it is nil.
-func pick[T any](column []T, rows []int) []T {
-	if column == nil {
-		return nil
-	}
-	picked := make([]T, len(rows))
-	for k, i := range rows {
-		picked[k] = column[i]
-	}
-	return picked
-}
-
 func median(x []float64) float64 {
 	slices.Sort(x)
 	return x[len(x)/2]

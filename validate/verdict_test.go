@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"github.com/anamorph/anamorph/internal/cols"
 	"github.com/anamorph/anamorph/warp"
 )
 
@@ -172,7 +173,7 @@ func TestVerdictNamesAnUntestedGap(t *testing.T) {
 		coords[0][i] = 0.15*x + 85*float64(i%2)
 	}
 	m := fit(t, field(rng, coords, 30, 30, signed), "identity", "exponential")
-	r := must(CrossValidate(t.Context(), m, CrossOptions{Groups: sequence(600)}))
+	r := must(CrossValidate(t.Context(), m, CrossOptions{Groups: cols.Sequence(600)}))
 	within(t, "untested share", r.Folds.Untested, 0.62, 0.05)
 	if v := r.Verdict(0); v.Checks[3].Grade != Caution {
 		t.Errorf("got %+v", v)

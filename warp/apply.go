@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/anamorph/anamorph/internal/cols"
 	"github.com/anamorph/anamorph/internal/vec"
 )
 
@@ -16,7 +17,7 @@ func Forward(w Warping, x [][]float64) (z [][]float64, logDet []float64, err err
 	if err != nil {
 		return nil, nil, err
 	}
-	z, logDet = newTable(w.Shape().outWidth(len(x)), rows), make([]float64, rows)
+	z, logDet = cols.New(w.Shape().outWidth(len(x)), rows), make([]float64, rows)
 	if err := ForwardTo(z, logDet, w, x); err != nil {
 		return nil, nil, err
 	}
@@ -30,7 +31,7 @@ func Backward(w Warping, z [][]float64) ([][]float64, error) {
 	if err != nil {
 		return nil, err
 	}
-	x := newTable(w.Shape().inWidth(len(z)), rows)
+	x := cols.New(w.Shape().inWidth(len(z)), rows)
 	if err := BackwardTo(x, w, z); err != nil {
 		return nil, err
 	}

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/anamorph/anamorph/internal/cols"
 )
 
 // TrainCensored is [Train] for a table in which some values are limits. Where
@@ -137,24 +139,16 @@ func (p partial) isIncomplete(weights []float64) bool {
 func (p partial) subset(rows []int32) partial {
 	part := partial{make([][]float64, len(p.x)), make([][]int8, len(p.x))}
 	for j := range p.x {
-		part.x[j], part.censored[j] = pick(p.x[j], rows), pickSides(p.sides(j), rows)
+		part.x[j], part.censored[j] = cols.Pick(p.x[j], rows), pickSides(p.sides(j), rows)
 	}
 	return part
-}
-
-func pick[T any](values []T, rows []int32) []T {
-	picked := make([]T, len(rows))
-	for k, i := range rows {
-		picked[k] = values[i]
-	}
-	return picked
 }
 
 // pickSides returns the marks of the given rows, or of all for nil. It returns nil
 // if none is a limit.
 func pickSides(sides []int8, rows []int32) []int8 {
 	if sides != nil && rows != nil {
-		sides = pick(sides, rows)
+		sides = cols.Pick(sides, rows)
 	}
 	if !slices.ContainsFunc(sides, func(side int8) bool { return side != 0 }) {
 		return nil
@@ -204,6 +198,6 @@ func sidesAfter(w Warping, x []float64, sides []int8) []int8 {
 // decreases reports whether a warping of one column has a negative slope at x.
 func decreases(w Warping, x float64) bool {
 	var s Scratch
-	t, grad := Tile{X: [][]float64{{x}}, Z: newTable(1, 1)}, Tile{newTable(1, 1), [][]float64{{1}}, []float64{0}}
+	t, grad := Tile{X: [][]float64{{x}}, Z: cols.New(1, 1)}, Tile{cols.New(1, 1), [][]float64{{1}}, []float64{0}}
 	return w.Forward(t, &s) == nil && w.Pullback(t, grad, paramValues(w.Params()), &s) == nil && grad.X[0][0] < 0
 }

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+
+	"github.com/anamorph/anamorph/internal/cols"
 )
 
 const chainKind = "chainedwarping"
@@ -147,7 +149,7 @@ func inTurn(ctx context.Context, parts []Warping, x [][]float64, learn func(k in
 			learned[k], err = learn(k, x)
 		}
 		if err == nil && k < len(parts)-1 {
-			z := newTable(learned[k].Shape().outWidth(len(x)), len(x[0]))
+			z := cols.New(learned[k].Shape().outWidth(len(x)), len(x[0]))
 			x, err = z, ForwardTo(z, nil, learned[k], x)
 		}
 		if errors.Is(err, ErrConstant) && k > 0 && checkSpread(data) == nil {

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/anamorph/anamorph/internal/cols"
 	"github.com/anamorph/anamorph/internal/normal"
 	"github.com/anamorph/anamorph/internal/vec"
 )
@@ -66,7 +67,7 @@ func Complete(ctx context.Context, w Warping, x [][]float64, censored [][]int8, 
 		return Completion{}, err
 	}
 	rows := len(x[0])
-	done := Completion{Variance: newTable(c.width, rows), LogProb: c.logDet}
+	done := Completion{Variance: cols.New(c.width, rows), LogProb: c.logDet}
 	if done.Mean, err = c.measured(done.LogProb); err != nil {
 		return Completion{}, err
 	}
@@ -156,7 +157,7 @@ func (c *completer) blame(err error) error {
 // measured returns the latent values that are known exactly, and NaN for the others.
 // It adds their log density to logProb.
 func (c *completer) measured(logProb []float64) ([][]float64, error) {
-	z := cloneTable(c.y.x)
+	z := cols.Clone(c.y.x)
 	for j, sides := range c.y.censored {
 		for i, side := range sides {
 			if side != 0 {
@@ -204,7 +205,7 @@ func (c *completer) truncate(done Completion) {
 // spread returns the latent values under an elementwise warping, with the limits of each
 // column spread evenly over their intervals. Each column has an order of its own.
 func (c *completer) spread() [][]float64 {
-	z := cloneTable(c.y.x)
+	z := cols.Clone(c.y.x)
 	for j, sides := range c.y.censored {
 		var rows []int
 		for i, side := range sides {
@@ -227,7 +228,7 @@ func (c *completer) integrate(ctx context.Context, done Completion) ([][]float64
 	if err != nil {
 		return nil, err
 	}
-	centre := cloneTable(c.y.x)
+	centre := cols.Clone(c.y.x)
 	err = in.each(ctx, in.incompleteRows(), in.fixedNodes, func(_, i int, points cloud) {
 		done.LogProb[i] += points.logProb
 		for j, y := range points.y {
@@ -315,12 +316,4 @@ func (c *completer) values(y [][]float64) (x [][]float64, err error) {
 		}
 	}
 	return x, nil
-}
-
-func cloneTable(table [][]float64) [][]float64 {
-	clone := make([][]float64, len(table))
-	for j, column := range table {
-		clone[j] = slices.Clone(column)
-	}
-	return clone
 }

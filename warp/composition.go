@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+
+	"github.com/anamorph/anamorph/internal/cols"
 )
 
 // Total states the whole that a composition's columns are parts of, in their
@@ -99,7 +101,7 @@ func (c *composition) Initialize(_ context.Context, x [][]float64, weights []flo
 	}
 	var shares [][]float64
 	if c.kind.start != nil {
-		shares = newTable(found.parts(), len(weights))
+		shares = cols.New(found.parts(), len(weights))
 	}
 	err = tilingFor(Shape{In: len(x)}, len(weights)).run(len(weights), func(_, lo, hi int, s *Scratch) error {
 		tile, _, err := found.close(s.View(x, lo, hi), s)

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/anamorph/anamorph/internal/cols"
 	"github.com/anamorph/anamorph/internal/linear"
 	"github.com/anamorph/anamorph/internal/vec"
 )
@@ -32,7 +33,7 @@ func learnIncomplete(ctx context.Context, w Warping, p partial, weights []float6
 	if weights == nil {
 		weights = slices.Repeat([]float64{1}, len(p.x[0]))
 	}
-	w, report, err := incomplete{p.subset(rows), pick(weights, rows)}.learn(ctx, w, trainer{startsOnly: !train})
+	w, report, err := incomplete{p.subset(rows), cols.Pick(weights, rows)}.learn(ctx, w, trainer{startsOnly: !train})
 	return w, report, inRows(err, func(row int) int { return int(rows[row]) })
 }
 
@@ -132,7 +133,7 @@ func (d incomplete) incompleteShare() (share float64) {
 
 // withGapsOf returns a filled table with this one's gaps.
 func (d incomplete) withGapsOf(filled [][]float64) [][]float64 {
-	x := cloneTable(filled)
+	x := cols.Clone(filled)
 	for j, column := range d.x {
 		for i, v := range column {
 			if math.IsNaN(v) {
@@ -164,7 +165,7 @@ func (d incomplete) settle(ctx context.Context, gaussian Warping, rough [][]floa
 	}
 	few, rows := d, spreadRows(len(d.weights))
 	if rows != nil {
-		few = incomplete{d.subset(rows), pick(d.weights, rows)}
+		few = incomplete{d.subset(rows), cols.Pick(d.weights, rows)}
 	}
 	for round, last := 0, math.Inf(-1); round < maxRounds; round++ {
 		next, _, logProb, err := few.refit(ctx, gaussian, model, trainer{startsOnly: true})
@@ -182,7 +183,7 @@ func (d incomplete) isFlat(rows []int32) bool {
 	if len(rows) <= len(x)+1 || checkSpread(x) != nil {
 		return false
 	}
-	white, err := linear.Whiten(linear.Moments(x, pick(d.weights, rows)))
+	white, err := linear.Whiten(linear.Moments(x, cols.Pick(d.weights, rows)))
 	return err == nil && white.Rank() < len(x)
 }
 
@@ -207,7 +208,7 @@ func (d incomplete) refit(ctx context.Context, w, model Warping, how trainer) (W
 	if err != nil {
 		return nil, Report{}, 0, err
 	}
-	weights := pick(d.weights, origins)
+	weights := cols.Pick(d.weights, origins)
 	for k, i := range origins {
 		if limits, gaps := d.count(int(i)); limits+gaps > 0 {
 			weights[k] /= float64(copies)
@@ -220,7 +221,7 @@ func (d incomplete) refit(ctx context.Context, w, model Warping, how trainer) (W
 // findClosure settles a composition's closure with half of each upper limit in its place.
 // Only rows without a gap can show that they fill the total, but all must fit within it.
 func (d incomplete) findClosure(c *composition) (closure, error) {
-	x := cloneTable(d.x)
+	x := cols.Clone(d.x)
 	var bounded []int32
 	for i := range d.weights {
 		open := false
@@ -246,7 +247,7 @@ func (d incomplete) findClosure(c *composition) (closure, error) {
 // roughlyFilled returns the table with a first guess for each unknown: its limit, or its
 // column's mean, moved well within the row's region.
 func (d incomplete) roughlyFilled(whole *closure) ([][]float64, error) {
-	x, means := cloneTable(d.x), make([]float64, len(d.x))
+	x, means := cols.Clone(d.x), make([]float64, len(d.x))
 	for j := range x {
 		s, _ := newSample(d.x[j:j+1], d.weights)
 		means[j] = vec.Dot(s.x[0], s.weights) / float64(len(s.weights))

@@ -10,6 +10,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/anamorph/anamorph/internal/cols"
 	"github.com/anamorph/anamorph/internal/normal"
 	"github.com/anamorph/anamorph/internal/par"
 	"github.com/anamorph/anamorph/internal/vec"
@@ -205,7 +206,7 @@ func (in *integrator) randomNodes(width, i int) (*rule, error) {
 	if width > 1 {
 		count *= 2
 	}
-	r := &rule{newTable(width, count), slices.Repeat([]float64{1 / float64(count)}, count)}
+	r := &rule{cols.New(width, count), slices.Repeat([]float64{1 / float64(count)}, count)}
 	for p := range count {
 		r.nodes[0][p] = normal.Quantile((float64(p) + max(random.Float64(), 1e-9)) / float64(count))
 		for _, column := range r.nodes[1:] {

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/anamorph/anamorph/internal/cols"
 	"github.com/anamorph/anamorph/internal/vec"
 )
 
@@ -24,7 +25,7 @@ func BackwardMoments(w Warping, z, noise [][]float64) (mean, variance [][]float6
 		return nil, nil, err
 	}
 	width := w.Shape().inWidth(len(z))
-	mean, variance = newTable(width, rows), newTable(width, rows)
+	mean, variance = cols.New(width, rows), cols.New(width, rows)
 	if err := BackwardMomentsTo(mean, variance, w, z, noise); err != nil {
 		return nil, nil, err
 	}
@@ -81,7 +82,7 @@ func newIntegral(w Warping, width int) (*integral, error) {
 		rule, err := sobolRule(width)
 		return &integral{Warping: w, rule: rule}, err
 	}
-	corners := newTable(width, width+1) // the unit vectors, and then the origin
+	corners := cols.New(width, width+1) // the unit vectors, and then the origin
 	for k := range width {
 		corners[k][k] = 1
 	}

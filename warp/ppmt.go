@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/anamorph/anamorph/internal/cols"
 	"github.com/anamorph/anamorph/internal/par"
 	"github.com/anamorph/anamorph/internal/vec"
 )
@@ -104,7 +105,7 @@ func (p pursuit) fence(joint Warping, y [][]float64) (Warping, error) {
 	// The fence leaves unseen values alone up to leastEdge, and a margin past the
 	// data. It holds all but a few of the draws to one more margin.
 	const draws, beyond, leastEdge, margin = 50_000, 5, 4, 0.5
-	random, z := rand.New(rand.NewPCG(p.seed, 1)), newTable(len(y), draws)
+	random, z := rand.New(rand.NewPCG(p.seed, 1)), cols.New(len(y), draws)
 	for _, column := range z {
 		for i := range column {
 			column[i] = random.NormFloat64()

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/anamorph/anamorph/internal/cols"
 	"github.com/anamorph/anamorph/internal/vec"
 )
 
@@ -125,7 +126,7 @@ func newSample(x [][]float64, weights []float64) (sample, error) {
 
 // subset returns the given rows as a sample of their own.
 func (s sample) subset(rows []int32) sample {
-	part := sample{x: newTable(len(s.x), len(rows)), weights: make([]float64, len(rows)), rows: rows}
+	part := sample{x: cols.New(len(s.x), len(rows)), weights: make([]float64, len(rows)), rows: rows}
 	if len(rows) == 0 {
 		return part
 	}

@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/anamorph/anamorph/internal/cols"
 	"github.com/anamorph/anamorph/internal/vec"
 	"github.com/anamorph/anamorph/internal/weighted"
 )
@@ -79,7 +80,7 @@ func (s sample) tape(held int, links []Warping) (*Tape, error) {
 	t := &Tape{weights: weights, measured: s.measuredWeights(), priorScale: float64(len(weights)) / weighted.EffectiveSize(weights), heldZ: x}
 	t.held = links[:held+firstTrainable(links[held:])]
 	for k, link := range links {
-		st := &step{link: link, x: x, z: newTable(link.Shape().outWidth(len(x)), len(weights))}
+		st := &step{link: link, x: x, z: cols.New(link.Shape().outWidth(len(x)), len(weights))}
 		logDet, err := st.forward(context.Background(), t.measured)
 		if err != nil {
 			return nil, blame(err, links, k)
@@ -129,7 +130,7 @@ func hasFreeParams(w Warping) bool {
 }
 
 func (t *Tape) add(st *step) {
-	st.dx = newTable(len(st.x), len(t.weights))
+	st.dx = cols.New(len(st.x), len(t.weights))
 	t.steps = append(t.steps, st)
 	if standardizes(st.link) {
 		st.follower = newFollower(st.link, st.x, t.weights)
@@ -234,7 +235,7 @@ func (st *step) pullback(ctx context.Context, dz [][]float64, weights []float64)
 	tiles := tilingFor(st.link.Shape(), len(weights))
 	// A costly link has many small tasks, so they share a bounded number of sums.
 	tiles.taskRows *= 1 + tiles.tasks(len(weights))/256
-	sums := newTable(tiles.tasks(len(weights)), len(paramValues(st.link.Params())))
+	sums := cols.New(tiles.tasks(len(weights)), len(paramValues(st.link.Params())))
 	err := tiles.run(len(weights), func(task, lo, hi int, s *Scratch) error {
 		tile := Tile{X: s.View(st.x, lo, hi), Z: s.View(st.z, lo, hi)}
 		grad := Tile{s.View(st.dx, lo, hi), s.View(dz, lo, hi), weights[lo:hi]}

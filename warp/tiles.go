@@ -38,12 +38,3 @@ func (t tiling) runTask(task, lo, hi int, visit tileFunc) error {
 	}
 	return nil
 }
-
-// newTable allocates columns of zeros.
-func newTable(width, rows int) [][]float64 {
-	table := make([][]float64, width)
-	for j := range table {
-		table[j] = make([]float64, rows)
-	}
-	return table
-}

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/anamorph/anamorph/internal/cols"
 	"github.com/anamorph/anamorph/internal/normal"
 	"github.com/anamorph/anamorph/internal/optim"
 	"github.com/anamorph/anamorph/internal/vec"
@@ -97,7 +98,7 @@ func (c column) moments(ctx context.Context, x []float64) (mean, std float64, er
 // follow the tape's: the mean and the log standard deviation of its latent values.
 func (t *Tape) censoredLoss(ctx context.Context, s sample) func(u, grad []float64) (float64, error) {
 	s.sides = sidesAfter(t.Warping(), s.x[0], s.sides)
-	n, own, dz := float64(len(s.weights)), len(t.Start), newTable(1, len(s.weights))
+	n, own, dz := float64(len(s.weights)), len(t.Start), cols.New(1, len(s.weights))
 	return func(u, grad []float64) (float64, error) {
 		z, logTerms, err := t.Forward(ctx, u[:own])
 		if err != nil || math.IsInf(logTerms, -1) {

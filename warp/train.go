@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/anamorph/anamorph/internal/cols"
 	"github.com/anamorph/anamorph/internal/optim"
 	"github.com/anamorph/anamorph/internal/vec"
 )
@@ -270,7 +271,7 @@ func (t *Tape) gaussianLoss(ctx context.Context) func(u, grad []float64) (float6
 			return math.Inf(1), err
 		}
 		if dz == nil {
-			dz = newTable(len(z), len(t.weights))
+			dz = cols.New(len(z), len(t.weights))
 		}
 		for j := range z {
 			vec.Mul(dz[j], z[j], t.weights)

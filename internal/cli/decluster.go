@@ -12,6 +12,7 @@ import (
 
 	"github.com/anamorph/anamorph/decluster"
 	"github.com/anamorph/anamorph/gp"
+	"github.com/anamorph/anamorph/internal/cols"
 	"github.com/anamorph/anamorph/internal/grid"
 	"github.com/anamorph/anamorph/internal/sphere"
 	"github.com/anamorph/anamorph/table"
@@ -122,7 +123,7 @@ func (c *declusterCommand) weigh(ctx context.Context, b *table.Batch) (weights [
 		notify("a limit is a sample like any other for the weights; in the means it stands for the variable's values within it")
 	}
 	for i := range b.Rows() {
-		if !hasValue(x, i) {
+		if !cols.HasValue(x, i) {
 			coords[0][i] = math.NaN()
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/anamorph/anamorph/gp"
+	"github.com/anamorph/anamorph/internal/cols"
 	"github.com/anamorph/anamorph/table"
 	"github.com/anamorph/anamorph/warp"
 )
@@ -134,7 +135,7 @@ func (s *samples) takeWeights(column int) error {
 		case weight < 0:
 			return s.batch.Fault(i, column, errors.New("a weight cannot be negative"))
 		case !math.IsNaN(weight):
-		case hasValue(s.x, i):
+		case cols.HasValue(s.x, i):
 			return s.batch.Fault(i, column, errors.New("the row has a value but no weight; give it one, or 0 to leave it out"))
 		default:
 			s.weights[i] = 0

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/anamorph/anamorph/gp"
+	"github.com/anamorph/anamorph/internal/cols"
 	"github.com/anamorph/anamorph/table"
 	"github.com/anamorph/anamorph/validate"
 	"github.com/anamorph/anamorph/warp"
@@ -76,7 +77,7 @@ func (f spatialFlags) labels(b *table.Batch) (map[string][]int, error) {
 func (s *samples) leaveOut(why string, unwanted func(row int) bool) {
 	count := 0
 	for i := range s.batch.Rows() {
-		if unwanted(i) && hasValue(s.x, i) {
+		if unwanted(i) && cols.HasValue(s.x, i) {
 			count++
 			for _, column := range s.x {
 				column[i] = math.NaN()

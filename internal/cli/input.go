@@ -136,8 +136,3 @@ func countGaps(columns ...[]float64) (count int) {
 	}
 	return count
 }
-
-// hasValue reports whether a row has a value in any of the columns.
-func hasValue(columns [][]float64, row int) bool {
-	return slices.ContainsFunc(columns, func(column []float64) bool { return !math.IsNaN(column[row]) })
-}

@@ -146,11 +146,3 @@ type storedRows struct {
 }
 
 func (s storedRows) Finish() error { return errors.Join(s.Set.Finish(), checkUnchanged(s.inputs)) }
-
-func newColumns(count, rows int) [][]float64 {
-	columns := make([][]float64, count)
-	for j := range columns {
-		columns[j] = make([]float64, rows)
-	}
-	return columns
-}

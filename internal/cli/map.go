@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/anamorph/anamorph/internal/cols"
 	"github.com/anamorph/anamorph/internal/grid"
 	"github.com/anamorph/anamorph/table"
 )
@@ -119,7 +120,7 @@ func (s *spatial) sampledPlaces() [][]float64 {
 	samples := s.process.Samples()
 	var rows []int
 	for i := range samples.Len() {
-		if hasValue(samples.Values, i) {
+		if cols.HasValue(samples.Values, i) {
 			rows = append(rows, i)
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/anamorph/anamorph/gp"
+	"github.com/anamorph/anamorph/internal/cols"
 	"github.com/anamorph/anamorph/internal/grid"
 	"github.com/anamorph/anamorph/table"
 )
@@ -162,7 +163,7 @@ func (f queryFlags) predictRows(ctx context.Context, m *model, r *table.Reader, 
 		if from == nil {
 			added, err = f.predictBatch(ctx, m, b)
 		} else {
-			added = newColumns(len(f.names(m)), b.Rows())
+			added = cols.New(len(f.names(m)), b.Rows())
 			err = from.Read(added)
 		}
 		if err != nil {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/anamorph/anamorph/internal/cols"
 	"github.com/anamorph/anamorph/internal/part"
 	"github.com/anamorph/anamorph/table"
 )
@@ -71,7 +72,7 @@ func copyRows(ctx context.Context, w *table.Writer, from source, width, rows int
 	var piece [][]float64
 	return finish(from, inPieces(ctx, "Merging", rows, width, func(lo, hi int) error {
 		if piece == nil || len(piece[0]) != hi-lo {
-			piece = newColumns(width, hi-lo)
+			piece = cols.New(width, hi-lo)
 		}
 		if err := from.Read(piece); err != nil {
 			return err
@@ -110,7 +111,7 @@ type storedRealizations struct {
 }
 
 func (s storedRealizations) Each(ctx context.Context, first, count int, visit func(int, [][]float64) error) (err error) {
-	values := newColumns(s.variables, s.targets)
+	values := cols.New(s.variables, s.targets)
 	for k := first; k < first+count && err == nil; k++ {
 		if err = cmp.Or(ctx.Err(), s.from.Read(values)); err == nil {
 			err = visit(k, values)

@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/anamorph/anamorph/internal/cols"
 	"github.com/anamorph/anamorph/internal/review"
 	"github.com/anamorph/anamorph/warp"
 )
@@ -120,7 +121,7 @@ func (m *model) gapNotices(x [][]float64, leftOut int, filled bool) (notices []s
 
 func countEmpty(x [][]float64) (count int) {
 	for i := range x[0] {
-		if !hasValue(x, i) {
+		if !cols.HasValue(x, i) {
 			count++
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/anamorph/anamorph/gp"
+	"github.com/anamorph/anamorph/internal/cols"
 	"github.com/anamorph/anamorph/internal/round"
 	"github.com/anamorph/anamorph/internal/weighted"
 	"github.com/anamorph/anamorph/report"
@@ -29,7 +30,7 @@ type plane struct {
 // planes returns a line, a map or, in 3D, some levels and a section.
 func (s *study) planes() (planes []plane) {
 	const fewVariables = 6
-	axes, places := s.axes(), pickRows(s.places, s.all.rows)
+	axes, places := s.axes(), cols.PickRows(s.places, s.all.rows)
 	add := func(across, up, normal int, share float64) {
 		p := plane{across: across, up: up, normal: normal, frame: s.frame(across, up)}
 		for _, column := range places {
@@ -96,7 +97,7 @@ func (s *study) addMaps(ctx context.Context, r *report.Report) error {
 	for _, p := range s.planes() {
 		centres := p.centres()
 		shown, cells := s.footprints(centres)
-		targets, q := pickRows(centres, cells), gp.Query{Extrapolate: true}
+		targets, q := cols.PickRows(centres, cells), gp.Query{Extrapolate: true}
 		for _, v := range typical {
 			targets = append(targets, slices.Repeat([]float64{v}, len(cells)))
 		}
@@ -164,7 +165,7 @@ func (s *study) viewOf(p plane, j int, survey *report.Survey) report.View {
 	rows := slices.DeleteFunc(slices.Clone(c.rows), func(i int) bool { return math.Abs(s.places[p.normal][i]-at) > c.footprint.Spacing[p.normal]/4 })
 	return report.View{
 		Title: fmt.Sprintf(" at %s = %.10g", s.names.Coords[p.normal], at), Frame: p.frame,
-		Points: report.Points{X: pick(s.places[p.across], rows), Y: pick(s.places[p.up], rows)},
+		Points: report.Points{X: cols.Pick(s.places[p.across], rows), Y: cols.Pick(s.places[p.up], rows)},
 	}
 }
 
@@ -173,7 +174,7 @@ func (s *study) viewOf(p plane, j int, survey *report.Survey) report.View {
 func (s *study) typicalCovariates() (typical []float64, note string) {
 	var parts []string
 	for k, c := range s.samples.Covariates {
-		values, weights := pick(c.Values, s.all.rows), pick(s.all.weights, s.all.rows)
+		values, weights := cols.Pick(c.Values, s.all.rows), cols.Pick(s.all.weights, s.all.rows)
 		v := weighted.Quantiles(values, weights, 0.5)[0]
 		text := report.Number(v, 4)
 		if c.Categories != nil {

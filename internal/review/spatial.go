@@ -9,6 +9,7 @@ import (
 
 	"github.com/anamorph/anamorph/decluster"
 	"github.com/anamorph/anamorph/gp"
+	"github.com/anamorph/anamorph/internal/cols"
 	"github.com/anamorph/anamorph/internal/par"
 	"github.com/anamorph/anamorph/internal/vec"
 	"github.com/anamorph/anamorph/report"
@@ -98,11 +99,11 @@ func newStudy(ctx context.Context, m *gp.Model, names Names) (*study, error) {
 }
 
 func (s *study) measure(ctx context.Context, c *campaign) (err error) {
-	flat := gp.Samples{Coords: pickRows(s.samples.Coords, c.rows), LonLat: s.samples.LonLat}.Flat()
-	if c.footprint, err = validate.NewFootprint(ctx, pickRows(s.places, c.rows)); err != nil {
+	flat := gp.Samples{Coords: cols.PickRows(s.samples.Coords, c.rows), LonLat: s.samples.LonLat}.Flat()
+	if c.footprint, err = validate.NewFootprint(ctx, cols.PickRows(s.places, c.rows)); err != nil {
 		return err
 	}
-	weights := pick(s.samples.Weights, c.rows)
+	weights := cols.Pick(s.samples.Weights, c.rows)
 	if weights == nil {
 		var o decluster.Options
 		if !s.samples.LonLat {
@@ -256,24 +257,4 @@ func (s *study) test(crossed validate.Report, j int) *report.Test {
 		t.Note += fmt.Sprintf("Values and predictions over %g are scored and averaged as that limit.", *t.To)
 	}
 	return t
-}
-
-// pick returns some entries of a column, or nil if it is nil.
-func pick[T any](column []T, rows []int) []T {
-	if column == nil || len(rows) == len(column) && slices.IsSorted(rows) {
-		return column
-	}
-	picked := make([]T, len(rows))
-	for k, i := range rows {
-		picked[k] = column[i]
-	}
-	return picked
-}
-
-func pickRows(table [][]float64, rows []int) [][]float64 {
-	picked := make([][]float64, len(table))
-	for j, column := range table {
-		picked[j] = pick(column, rows)
-	}
-	return picked
 }

@@ -9,6 +9,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/anamorph/anamorph/internal/cols"
 	"github.com/anamorph/anamorph/internal/sphere"
 	"github.com/anamorph/anamorph/internal/vec"
 	"github.com/anamorph/anamorph/internal/weighted"
@@ -21,7 +22,7 @@ const vertical = 2
 // axes lists the coordinates along which the samples differ, or else the first.
 func (s *study) axes() (axes []int) {
 	for a, column := range s.places {
-		if lo, hi := vec.MinMax(pick(column, s.all.rows)); lo < hi {
+		if lo, hi := vec.MinMax(cols.Pick(column, s.all.rows)); lo < hi {
 			axes = append(axes, a)
 		}
 	}
@@ -33,7 +34,7 @@ func (s *study) axes() (axes []int) {
 
 // span reaches a little past the samples along an axis.
 func (s *study) span(a int) report.Span {
-	lo, hi := vec.MinMax(pick(s.places[a], s.all.rows))
+	lo, hi := vec.MinMax(cols.Pick(s.places[a], s.all.rows))
 	margin := min(max(s.all.footprint.Spacing[a]/2, (hi-lo)/200), (hi-lo)/20)
 	if lo, hi = lo-margin, hi+margin; s.samples.LonLat && a < vertical {
 		limit := []float64{360, 90}[a]
@@ -62,7 +63,7 @@ func (s *study) longer() int {
 
 func (s *study) survey(j int, d report.Distribution) *report.Survey {
 	rows := s.byVar[j].rows
-	values, sides := pick(s.samples.Values[j], rows), pick(sidesOf(s.samples.Censored, j), rows)
+	values, sides := cols.Pick(s.samples.Values[j], rows), cols.Pick(sidesOf(s.samples.Censored, j), rows)
 	trusted := slices.DeleteFunc(s.trusted(j), math.IsNaN)
 	q := weighted.Quantiles(trusted, slices.Repeat([]float64{1}, len(trusted)), 0.01, 0.5, 0.99)
 	survey := &report.Survey{Low: q[0], Median: q[1], High: q[2], Facts: s.facts(j, d, trusted, sides, q[1])}
@@ -76,7 +77,7 @@ func (s *study) survey(j int, d report.Distribution) *report.Survey {
 	}
 	view := func(title string, across, up int) report.View {
 		return report.View{Title: title, Frame: s.frame(across, up), Points: report.Points{
-			X: pick(s.places[across], rows), Y: pick(s.places[up], rows), Values: values, Censored: sides, Ringed: ringed,
+			X: cols.Pick(s.places[across], rows), Y: cols.Pick(s.places[up], rows), Values: values, Censored: sides, Ringed: ringed,
 		}}
 	}
 	switch axes := s.axes(); len(axes) {
