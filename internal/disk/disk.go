@@ -1,5 +1,6 @@
 // Package disk is package os's access to files, which a process can confine to
-// one folder. Whatever a job of predict or simulate opens must go through it.
+// one folder. Whatever a job of predict or simulate opens must go through it,
+// which the linter enforces.
 package disk
 
 import (
