@@ -53,8 +53,12 @@ func (c *mergeCommand) Run(ctx context.Context) error {
 		return err
 	}
 	defer parts.Close()
-	if parts.Job.Version != version() {
-		return fmt.Errorf("%s is from anamorph %s, and this is %s; merge with the version that ran the shards", parts.Path, parts.Job.Version, version())
+	this, err := build()
+	if err != nil {
+		return err
+	}
+	if parts.Job.Version != this {
+		return fmt.Errorf("%s is from anamorph %s, and this is %s; merge with the version that ran the shards", parts.Path, parts.Job.Version, this)
 	}
 	job, err := parseJob(parts.Args)
 	if err != nil {

@@ -72,7 +72,10 @@ func (j *Job) Shard(ctx context.Context, shard part.Shard, path string, admit fu
 // describe returns all that settles the job's numbers, and the files that it has read for that.
 func (j *Job) describe(ctx context.Context) (described part.Job, inputs []input, err error) {
 	s := j.command.settings()
-	described = part.Job{Command: s.name, Inputs: map[string]string{}, Version: version(), Arithmetic: arithmetic()}
+	described = part.Job{Command: s.name, Inputs: map[string]string{}, Arithmetic: arithmetic()}
+	if described.Version, err = build(); err != nil {
+		return described, nil, err
+	}
 	for _, file := range s.targets.files() {
 		in, err := readInput(ctx, *file.path)
 		if err != nil {

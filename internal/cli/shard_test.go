@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"reflect"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -149,6 +150,34 @@ func TestMergeRefusesPartsOfTwoVectorPaths(t *testing.T) {
 	f.run(job+" -o one.csv", narrow)
 	f.run("merge 1.part 2.part -o all.csv")
 	f.wantSame("one.csv", "all.csv")
+}
+
+func TestMergeRefusesPartsOfTwoDevelopmentBuilds(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("needs a program that runs with a byte added")
+	}
+	f := newShardFolder(t, "walker_train.csv --coords X,Y --vars V --warp boxcox --covariance spherical")
+	var program bytes.Buffer
+	other := filepath.Join(t.TempDir(), "anamorph")
+	if err := copyProgram(&program); err != nil {
+		t.Fatal(err)
+	}
+	if err := os.WriteFile(other, append(program.Bytes(), 0), 0o777); err != nil {
+		t.Fatal(err)
+	}
+	const job = "predict m.json --grid 1:260:20,1:300:20"
+	f.run(job + " --shard 1/2 -o 1.part")
+	f.run(job + " --shard 1/1 -o whole.part")
+	t.Setenv("PATH", filepath.Dir(other))
+	f.run(job + " --shard 2/2 -o 2.part")
+	for parts, want := range map[string]string{
+		"1.part 2.part": "2.part does not belong with 1.part: it is from anamorph",
+		"whole.part":    "merge with the version that ran the shards",
+	} {
+		if output, err := f.try("merge " + parts + " -o all.csv"); err == nil || !strings.Contains(output, want) {
+			t.Errorf("%s: got %v: %s", parts, err, output)
+		}
+	}
 }
 
 // A flag that the JSON leaves out, or writes without its value, would let the parts of two jobs be merged.
