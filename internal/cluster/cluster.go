@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"time"
 
 	"github.com/BurntSushi/toml"
 	"github.com/alecthomas/kong"
@@ -43,6 +44,9 @@ func Main() int { return cli.Run("anamorph-cluster", description, new(commands))
 
 const defaultAddress = "127.0.0.1:7233"
 
+// patience is how long a busy server may take over the first call, or a cancellation.
+const patience = 30 * time.Second
+
 // serverFlags say where Temporal is. TLS and API keys have no flags, which a
 // list of processes would show: they come from Temporal's own settings.
 type serverFlags struct {
@@ -61,6 +65,7 @@ func (f serverFlags) options() (client.Options, error) {
 	}
 	options.HostPort = cmp.Or(f.Address, options.HostPort, defaultAddress)
 	options.Namespace = cmp.Or(f.Namespace, options.Namespace)
+	options.ConnectionOptions.GetSystemInfoTimeout = patience
 	options.Logger = log.NewStructuredLogger(slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn})))
 	return options, nil
 }

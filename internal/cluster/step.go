@@ -36,6 +36,9 @@ func (stepCommand) Run(ctx context.Context) error {
 		return err
 	}
 	r, err := t.run(ctx)
+	if errors.Is(err, fs.ErrNotExist) && t.Kind != checkStep {
+		err = errors.New(onThisHost(err.Error()) + "; the job began with its files in place, so see that all workers share one folder")
+	}
 	if err != nil {
 		r = reply{Fault: classify(ctx, err), Message: err.Error()}
 	}
@@ -76,6 +79,9 @@ func (t step) run(ctx context.Context) (r reply, err error) {
 		}
 		return reply{Plan: planOf(described)}, disk.MkdirAll(folder, 0o777)
 	case shardStep:
+		if _, err := disk.Stat(folder); err != nil {
+			return r, err
+		}
 		if h, err := part.Verify(ctx, path(t.Index)); err == nil && h.Shard == t.shard() && planOf(h.Job) == t.Plan {
 			return reply{Kept: true}, nil
 		}
@@ -90,7 +96,7 @@ func (t step) run(ctx context.Context) (r reply, err error) {
 	return r, fmt.Errorf("there is no step %q", t.Kind)
 }
 
-func partsFolder(name string) string { return name + ".parts" }
+func partsFolder(name string) string { return filepath.Clean(name) + ".parts" }
 
 func planOf(job part.Job) plan { return plan{job.Digest(), job.Version, job.Arithmetic} }
 

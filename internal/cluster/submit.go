@@ -46,7 +46,7 @@ func (c *submitCommand) order() (o order, name string, _ error) {
 	switch encoded, _ := json.Marshal(o.Args); {
 	case o.Shards < 1 || o.Shards > part.MaxShards:
 		return o, "", cli.Usage(fmt.Errorf("--shards must be from 1 to %d", part.MaxShards))
-	case o.Timeout < 4*time.Second:
+	case o.Timeout < 2*heartbeatInterval:
 		return o, "", cli.Usage(errors.New("--timeout must be at least 4s, which is two heartbeats"))
 	case len(encoded) > maxArgBytes:
 		return o, "", cli.Usage(fmt.Errorf("the job's arguments are longer than the limit of %d bytes", maxArgBytes))
@@ -152,7 +152,7 @@ func explain(err error) error {
 }
 
 func cancelOnInterrupt(server client.Client, id string) error {
-	ctx, stop := context.WithTimeout(context.Background(), 5*time.Second)
+	ctx, stop := context.WithTimeout(context.Background(), patience)
 	defer stop()
 	if err := server.CancelWorkflow(ctx, id, ""); err != nil {
 		fmt.Fprintf(os.Stderr, "notice: the job may still be running, since it could not be cancelled: %v\n", err)

@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"go.temporal.io/sdk/activity"
@@ -34,15 +35,20 @@ func (c *workerCommand) Run(ctx context.Context) error {
 		return err
 	}
 	defer server.Close()
-	w := worker.New(server, c.Queue, worker.Options{
-		MaxConcurrentActivityExecutionSize: 1,               // A step uses every core.
-		MaxHeartbeatThrottleInterval:       2 * time.Second, // A heartbeat's answer brings the news of a cancellation.
-	})
-	register(w, runner{program, c.Folder}.run)
+	w := worker.New(server, c.Queue, workerOptions)
+	register(w, runner{program, c.Folder, func(ctx context.Context) error {
+		return server.RecordActivityHeartbeat(ctx, activity.GetInfo(ctx).TaskToken)
+	}}.run)
 	log.Printf("taking work from the queue %s, in %s", c.Queue, c.Folder)
 	stop := make(chan any)
 	context.AfterFunc(ctx, func() { close(stop) })
 	return w.Run(stop)
+}
+
+var workerOptions = worker.Options{
+	MaxConcurrentActivityExecutionSize: 1, // A step uses every core.
+	// On so busy a machine, starting hundreds of shards may take more than the default second.
+	DeadlockDetectionTimeout: time.Minute,
 }
 
 // A registry is a worker, or the SDK's test environment.
@@ -58,21 +64,30 @@ func register(r registry, run func(context.Context, step) (reply, error)) {
 
 // A runner gives each step a process of its own, which is confined to the folder,
 // returns all its memory, and can run out of it without ending the worker.
-type runner struct{ program, folder string }
+type runner struct {
+	program, folder string
+	heartbeat       func(context.Context) error
+}
 
 // run is the activity.
 func (w runner) run(ctx context.Context, t step) (reply, error) {
 	info, start := activity.GetInfo(ctx), time.Now()
 	log.Printf("%s: %v: attempt %d", info.WorkflowExecution.ID, t, info.Attempt)
-	defer beat(ctx)()
+	ctx, stop := context.WithCancelCause(ctx)
+	var heart sync.WaitGroup
+	heart.Go(func() { stop(keepAlive(ctx, t.Order.Timeout, w.heartbeat)) })
+	defer heart.Wait()
+	defer stop(nil)
 	r, err := w.execute(ctx, t)
 	switch {
 	case ctx.Err() != nil:
 		return r, context.Cause(ctx)
 	case err != nil:
-		return r, temporal.NewApplicationError(err.Error(), machineFault)
+		return r, temporal.NewApplicationError(onThisHost(err.Error()), machineFault)
+	case r.Fault == machineFault:
+		return r, temporal.NewApplicationError(onThisHost(r.Message), machineFault)
 	case r.Fault != "":
-		return r, temporal.NewApplicationErrorWithOptions(r.Message, r.Fault, temporal.ApplicationErrorOptions{NonRetryable: r.Fault != machineFault})
+		return r, temporal.NewNonRetryableApplicationError(r.Message, r.Fault, nil)
 	}
 	outcome := "done"
 	if r.Kept {
@@ -80,22 +95,6 @@ func (w runner) run(ctx context.Context, t step) (reply, error) {
 	}
 	log.Printf("%s: %v: %s in %v", info.WorkflowExecution.ID, t, outcome, time.Since(start).Round(time.Millisecond))
 	return r, nil
-}
-
-// beat sends heartbeats until it is stopped.
-func beat(ctx context.Context) (stop func()) {
-	done := make(chan any)
-	go func() {
-		for ticks := time.Tick(500 * time.Millisecond); ; {
-			select {
-			case <-ticks:
-				activity.RecordHeartbeat(ctx)
-			case <-done:
-				return
-			}
-		}
-	}()
-	return func() { close(done) }
 }
 
 func (w runner) execute(ctx context.Context, t step) (r reply, _ error) {
@@ -120,6 +119,12 @@ func (w runner) execute(ctx context.Context, t step) (r reply, _ error) {
 		r.Notices = shorten(notices.String())
 	}
 	return r, err
+}
+
+// onThisHost says which of many machines has a fault.
+func onThisHost(message string) string {
+	host, _ := os.Hostname()
+	return fmt.Sprintf("%s (on %s)", strings.TrimSpace(message), host)
 }
 
 // shorten keeps a text from swelling a job's history.

@@ -62,6 +62,9 @@ func runJob(ctx workflow.Context, s state) (progress, error) {
 	if err := s.runShards(ctx, min(s.Order.Shards, s.Progress.Done+shardsPerRun)); err != nil {
 		return s.Progress, err
 	}
+	if ctx.Err() != nil { // It came with the last shard's result, and the next run would not hear of it.
+		return s.Progress, ctx.Err()
+	}
 	if s.Progress.Done < s.Order.Shards {
 		return s.Progress, workflow.NewContinueAsNewError(ctx, workflowName, s)
 	}

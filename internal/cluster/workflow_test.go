@@ -15,24 +15,35 @@ import (
 	"testing"
 	"time"
 
+	"go.temporal.io/sdk/activity"
 	"go.temporal.io/sdk/converter"
 	"go.temporal.io/sdk/log"
 	"go.temporal.io/sdk/temporal"
 	"go.temporal.io/sdk/testsuite"
+	"go.temporal.io/sdk/worker"
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/anamorph/anamorph/internal/cli"
 )
 
-const testTimeout = time.Minute
+// testTimeout is far beyond what any machine needs, since no test waits for it.
+const testTimeout = 5 * time.Minute
+
+const endlessJob = "predict m.json --grid 1:260:0.05,1:300:0.05 --block 5 -o all.csv"
+
+func newEnvironment(run func(context.Context, step) (reply, error)) *testsuite.TestWorkflowEnvironment {
+	var suite testsuite.WorkflowTestSuite
+	suite.SetLogger(log.NewStructuredLogger(slog.New(slog.DiscardHandler)))
+	env := suite.NewTestWorkflowEnvironment().SetTestTimeout(testTimeout)
+	env.SetWorkerOptions(worker.Options{DeadlockDetectionTimeout: workerOptions.DeadlockDetectionTimeout})
+	register(env, run)
+	return env
+}
 
 // inProcess runs a job in the SDK's test environment, through all its runs.
 func inProcess(t *testing.T, o order, run func(context.Context, step) (reply, error)) (p progress, runs int, _ error) {
-	var suite testsuite.WorkflowTestSuite
-	suite.SetLogger(log.NewStructuredLogger(slog.New(slog.DiscardHandler)))
 	for s := (state{Order: o}); ; {
-		env := suite.NewTestWorkflowEnvironment().SetTestTimeout(testTimeout)
-		register(env, run)
+		env := newEnvironment(run)
 		env.ExecuteWorkflow(workflowName, s)
 		runs++
 		next, continues := errors.AsType[*workflow.ContinueAsNewError](env.GetWorkflowError())
@@ -47,7 +58,7 @@ func inProcess(t *testing.T, o order, run func(context.Context, step) (reply, er
 func (f folder) runner() runner {
 	program, err := exec.LookPath("anamorph-cluster")
 	must(f.T, err)
-	return runner{program, f.root}
+	return runner{program, f.root, func(context.Context) error { return nil }}
 }
 
 // submit runs a job's real steps, and counts their attempts.
@@ -150,6 +161,11 @@ func TestWorkerStaysInItsFolder(t *testing.T) {
 	if _, _, err := f.submit(1, "predict near.json --grid 1,1 -o a.csv"); err != nil {
 		t.Errorf("a link within the folder gives %v", err)
 	}
+	must(t, os.MkdirAll(f.path("a/b"), 0o777))
+	must(t, os.Symlink("a/b", f.path("deep")))
+	if _, _, err := f.submit(1, "predict m.json --grid 1,1 -o deep/../up.csv"); err != nil || f.count("a/up.csv") != 1 {
+		t.Errorf("the parent of a linked folder gives %v", err)
+	}
 }
 
 func TestWorkerNeedsNoTemporaryFolder(t *testing.T) {
@@ -175,6 +191,43 @@ func TestShardRefusesInputsThatChangedSinceTheCheck(t *testing.T) {
 		return w.run(ctx, s)
 	})
 	if err == nil || !strings.Contains(err.Error(), "other inputs than the job began with") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestFaultsOfOneWorkerNameIt(t *testing.T) {
+	f := newFolder(t)
+	host, err := os.Hostname()
+	must(t, err)
+	// The first is a mount point without its disk.
+	for _, folder := range []string{"../outside", "../absent"} {
+		_, _, err := inProcess(t, order{strings.Fields("predict m.json --grid 1,1 -o a.csv"), 1, testTimeout}, func(ctx context.Context, s step) (reply, error) {
+			w := f.runner()
+			if s.Kind == shardStep {
+				w.folder = f.path(folder)
+			}
+			return w.run(ctx, s)
+		})
+		if err == nil || !strings.Contains(err.Error(), "(on "+host+")") {
+			t.Errorf("%s: got %v", folder, err)
+		}
+	}
+}
+
+func TestCancellingBetweenTwoRuns(t *testing.T) {
+	env := newEnvironment(func(context.Context, step) (reply, error) { return reply{}, nil })
+	// The request comes with the result of the run's last shard.
+	env.ExecuteWorkflow(func(ctx workflow.Context) (progress, error) {
+		ctx, cancel := workflow.WithCancel(ctx)
+		done := 0
+		env.SetOnActivityCompletedListener(func(*activity.Info, converter.EncodedValue, error) {
+			if done++; done == shardsPerRun {
+				cancel()
+			}
+		})
+		return runJob(ctx, state{Order: order{Shards: shardsPerRun + 1, Timeout: testTimeout}, Plan: plan{Digest: "d"}})
+	})
+	if err := env.GetWorkflowError(); !temporal.IsCanceledError(err) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -47,7 +47,7 @@ func (s *Server) Start(ctx context.Context) error {
 	if err := s.process.Start(); err != nil {
 		return err
 	}
-	for deadline := time.Now().Add(time.Minute); ; time.Sleep(50 * time.Millisecond) {
+	for deadline := time.Now().Add(3 * time.Minute); ; time.Sleep(50 * time.Millisecond) {
 		c, err := s.Dial(ctx)
 		if err == nil {
 			c.Close()
