@@ -43,7 +43,8 @@ const (
 //
 // Distances and the tolerance of 22.5° are measured after the axes have been
 // scaled to equal ranges, so that structure gives a lag's pairs equal values. The
-// reach is two ranges, but from a twentieth to a half of the samples' extent.
+// reach is two ranges, but from a twentieth to a half of the samples' extent. Pure
+// noise has no range, and gets the half.
 //
 // A censored or suspect value counts by its mean and variance given all samples.
 // Where two are close, that overstates their difference a little.
@@ -100,7 +101,9 @@ func (c Covariance) variograms(ctx context.Context, coords [][]float64, values N
 	var fans []fan
 	for _, f := range s.fans(dim) {
 		if extent := cloud.extent(f.along); extent > 0 {
-			f.reach = min(max(2, extent/20), extent/2)
+			if f.reach = extent / 2; s.Sill.value > 0 {
+				f.reach = min(max(2, extent/20), f.reach)
+			}
 			v := Variogram{Direction: f.name, Azimuth: math.Mod(s.Azimuth.value+90*float64(f.axis), 180), Reach: f.reach * ranges[f.axis]}
 			if v.Model = c.semivariances(s.axes()[f.axis], v.Reach); v.Azimuth < 0 {
 				v.Azimuth += 180

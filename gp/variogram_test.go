@@ -50,6 +50,14 @@ func TestVariogramOfThinnedPairs(t *testing.T) {
 	}
 }
 
+func TestVariogramOfPureNoiseIgnoresTheRange(t *testing.T) {
+	coords := scatter(random(3), 200, 2)
+	v := variogramsOf(t, Samples{Coords: coords, Values: coords[:1]}, "exponential(sill=0, range=0.1) + noise(1)")[0]
+	if extent := slices.Max(coords[0]) - slices.Min(coords[0]); v.Reach < 0.4*extent {
+		t.Errorf("it reaches %v of %v", v.Reach, extent)
+	}
+}
+
 func TestVerticalVariogram(t *testing.T) {
 	coords := scatter(random(2), 400, 3)
 	all := variogramsOf(t, Samples{Coords: coords, Values: coords[2:]}, "exponential(sill=1, range=40, vertical=4) + noise(0.1)")
