@@ -1,16 +1,26 @@
 package table
 
 import (
+	"cmp"
+	"fmt"
 	"math"
 	"strings"
 	"time"
 )
 
 // A numberStyle is what a cell's format says about the meaning of its number.
-type numberStyle uint8
+type numberStyle struct {
+	meaning meaning
+	// negative is the meaning of a negative number, if the format has a section for it.
+	negative meaning
+	// digits is the least count of them, in a format such as 000.
+	digits uint8
+}
+
+type meaning uint8
 
 const (
-	stylePlain numberStyle = iota
+	stylePlain meaning = iota
 	styleDate
 	styleClock
 	// Some laboratories store a detection limit as a number, and show its sign by the format.
@@ -35,7 +45,7 @@ func (w *workbook) readStyles(name string) error {
 	for _, f := range file.Cells {
 		style, ok := custom[f.ID]
 		if !ok {
-			style = builtInStyle(f.ID)
+			style.meaning = builtInStyle(f.ID)
 		}
 		w.styles = append(w.styles, style)
 	}
@@ -43,7 +53,7 @@ func (w *workbook) readStyles(name string) error {
 }
 
 // builtInStyle follows ECMA-376, part 1, 18.8.30.
-func builtInStyle(id int) numberStyle {
+func builtInStyle(id int) meaning {
 	switch {
 	case id >= 18 && id <= 21, id == 32, id == 33, id == 45, id == 47:
 		return styleClock
@@ -53,15 +63,45 @@ func builtInStyle(id int) numberStyle {
 	return stylePlain
 }
 
-// styleOf reads a format's code. Durations, such as [h]:mm, stay numbers of days.
+// styleOf reads a format's code, whose sections are for positive numbers, negative ones, zero and text.
 func styleOf(code string) numberStyle {
-	if shown := strings.TrimLeft(code, `"\ `); !strings.Contains(code, ";") {
-		if side, _ := cutLimit(shown); side < 0 {
+	if len(code) > 1 && len(code) <= math.MaxUint8 && strings.Trim(code, "0") == "" {
+		return numberStyle{digits: uint8(len(code))}
+	}
+	sections := strings.Split(code, ";")
+	style := numberStyle{meaning: cmp.Or(signOf(sections[0]), calendarOf(code))}
+	if len(sections) > 1 && !strings.Contains(sections[1], "-") && !hasCondition(code) {
+		style.negative = signOf(sections[1])
+	}
+	return style
+}
+
+// hasCondition reports whether a format has one such as [<0.01], which picks a section by the number.
+func hasCondition(code string) bool {
+	return strings.Contains(code, "[<") || strings.Contains(code, "[>") || strings.Contains(code, "[=")
+}
+
+// signOf finds < or > at the start of what a section shows, past any colour, locale and padding.
+func signOf(section string) meaning {
+	for shown := section; shown != "" && !hasCondition(section); shown = shown[min(1, len(shown)):] {
+		switch side, _ := cutLimit(shown); {
+		case side < 0:
 			return styleBelow
-		} else if side > 0 {
+		case side > 0:
 			return styleAbove
+		case shown[0] == '[':
+			shown = shown[max(0, strings.IndexByte(shown, ']')):]
+		case shown[0] == '_' || shown[0] == '*':
+			shown = shown[1:]
+		case !strings.ContainsAny(shown[:1], `"\ `):
+			return stylePlain
 		}
 	}
+	return stylePlain
+}
+
+// calendarOf finds dates and times. Durations, such as [h]:mm, stay numbers of days.
+func calendarOf(code string) meaning {
 	var symbols []byte
 	for code = strings.ToLower(code); code != ""; {
 		c := code[0]
@@ -80,6 +120,8 @@ func styleOf(code string) numberStyle {
 		}
 	}
 	switch text := string(symbols); {
+	case strings.Contains(text, "0") && !strings.Contains(text, "s.0"):
+		return stylePlain // a number with a bare unit, as in 0.0 mg/kg
 	case strings.ContainsAny(text, "hs") && !strings.ContainsAny(text, "yd"):
 		return styleClock
 	case strings.ContainsAny(text, "ymd") && !strings.ContainsAny(text, "#?"):
@@ -94,12 +136,17 @@ func (w *workbook) styled(v float64, style numberStyle) cell {
 		millisecondsADay = 86_400_000
 		year10000        = 2_957_004
 	)
+	if v < 0 && style.negative != stylePlain { // That section shows no minus.
+		v, style.meaning = -v, style.negative
+	}
 	switch {
-	case style == styleBelow:
+	case style.digits > 0 && v >= 0 && v == math.Floor(v):
+		return cell{kind: kindText, text: fmt.Sprintf("%0*.0f", int(style.digits), v)}
+	case style.meaning == styleBelow:
 		return cell{kind: kindLimit, text: string(appendNumber([]byte("<"), v))}
-	case style == styleAbove:
+	case style.meaning == styleAbove:
 		return cell{kind: kindLimit, text: string(appendNumber([]byte(">"), v))}
-	case style == stylePlain, v < 0, v >= year10000:
+	case style.meaning == stylePlain, v < 0, v >= year10000:
 		return cell{kind: kindNumber, number: v}
 	}
 	epoch := time.Date(1899, 12, 30, 0, 0, 0, 0, time.UTC)
@@ -111,7 +158,7 @@ func (w *workbook) styled(v float64, style numberStyle) cell {
 	since := int64(math.Round(v * millisecondsADay))
 	t := time.UnixMilli(epoch.UnixMilli() + since).UTC()
 	switch {
-	case style == styleClock && v < 1:
+	case style.meaning == styleClock && v < 1:
 		return cell{kind: kindText, text: t.Format(clockLayout)}
 	case since%millisecondsADay == 0:
 		return cell{kind: kindDate, text: t.Format(time.DateOnly)}
