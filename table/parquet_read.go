@@ -20,6 +20,7 @@ type parquetSource struct {
 	// wanted marks the columns that have a decoder.
 	wanted     []bool
 	rows, done int
+	pageBytes  int64
 }
 
 // A parquetColumn is a leaf of the schema.
@@ -55,6 +56,10 @@ func openParquet(r *Reader, content *io.SectionReader, options Options) (source,
 	if err := guarded(func() error { return s.readSchema(content) }); err != nil {
 		return nil, err
 	}
+	if s.pageBytes > MaxPageBytes {
+		return nil, errLargePages
+	}
+	s.noteRecast()
 	if err := r.choose(options.Columns); err != nil {
 		return nil, err
 	}
@@ -96,7 +101,26 @@ func (s *parquetSource) readSchema(content *io.SectionReader) error {
 			c.leafType, next = typeOfLeaf(c.leaf, &element), next+1
 		}
 	}
-	return nil
+	s.pageBytes, err = pageBytes(content, file.Metadata().RowGroups)
+	return err
+}
+
+// noteRecast names the columns that no output holds in their own form.
+func (s *parquetSource) noteRecast() {
+	var lists, binary []string
+	for at, c := range s.columns {
+		if c.leaf.MaxRepetitionLevel() > 0 {
+			lists = append(lists, s.reader.names[at])
+		} else if c.binary {
+			binary = append(binary, s.reader.names[at])
+		}
+	}
+	if lists != nil {
+		s.reader.recast = append(s.reader.recast, "lists and maps are written as text, such as [1, 2], in "+strings.Join(lists, ", "))
+	}
+	if binary != nil {
+		s.reader.recast = append(s.reader.recast, "bytes that are not text are written in hexadecimal, in "+strings.Join(binary, ", "))
+	}
 }
 
 // addLeaves names a field of a group as group.field, without the levels that only wrap a list.

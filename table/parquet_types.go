@@ -22,6 +22,8 @@ type leafType struct {
 	// The one that suits the physical type makes a cell. Without it, values are as they are stored.
 	fromInteger func(int64) cell
 	fromBytes   func(string) cell
+	// binary marks bytes without a stated meaning.
+	binary bool
 }
 
 func typeOfLeaf(leaf *parquet.Column, element *logical.SchemaElement) leafType {
@@ -65,7 +67,7 @@ func typeOfLeaf(leaf *parquet.Column, element *logical.SchemaElement) leafType {
 	case parquet.Double:
 		return leafType{kind: kindNumber}
 	default:
-		return leafType{kind: kindText, fromBytes: binaryCell}
+		return leafType{kind: kindText, fromBytes: binaryCell, binary: true}
 	}
 }
 

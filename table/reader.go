@@ -69,6 +69,8 @@ type Reader struct {
 
 	notices []string
 	tally   tally
+	// recast holds the notices for an output that the columns pass through to.
+	recast []string
 }
 
 // Open reads a table's header. The context ends a wait for standard input.

@@ -48,6 +48,9 @@ func (d *Drafts) AddTable(ctx context.Context, fill func(*Writer) error, destina
 		if to.isPlaced() {
 			start = startPlacing
 		}
+		if input := to.contents.Input; input != nil && !to.format.raster {
+			to.notices = append(to.notices, input.recast...)
+		}
 		e, err := start(f, &to.contents)
 		if err != nil {
 			return err

@@ -55,6 +55,21 @@ def write_parquet() -> None:
     )
 
 
+def write_huge_pages() -> None:
+    """Under a kilobyte, for 200 million values in four pages."""
+    rows = 50_000_000
+    ones = pa.array(np.ones(rows, np.int8))
+    pq.write_table(
+        pa.table(dict.fromkeys("VWXY", ones)),
+        "huge_pages.parquet",
+        row_group_size=rows,
+        max_rows_per_page=rows,
+        data_page_size=1 << 30,
+        store_schema=False,
+        write_statistics=False,
+    )
+
+
 def write_workbook() -> None:
     book = openpyxl.Workbook()
     book.active.title = "Notes"
@@ -81,4 +96,5 @@ def write_workbook() -> None:
 
 
 write_parquet()
+write_huge_pages()
 write_workbook()
