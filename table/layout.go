@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 )
 
 // maxTitleLines is how far down the header may be.
@@ -139,14 +140,15 @@ func (l layout) count(wanted []string) (found int) {
 }
 
 // matches returns the columns with exactly this name or, if there are none,
-// with this name in another letter case or, failing that, before a description.
+// with this name in another letter case or spacing or, failing that, before a description.
 func (l layout) matches(name string) []int {
 	var exact, folded, described []int
 	name = strings.TrimSpace(name)
+	loose := unwrap(name)
 	for j, have := range l.names {
 		if have == name {
 			exact = append(exact, j)
-		} else if strings.EqualFold(have, name) {
+		} else if strings.EqualFold(unwrap(have), loose) {
 			folded = append(folded, j)
 		} else if end := strings.IndexAny(have, " \t,:"); l.described && end > 0 && strings.EqualFold(have[:end], name) {
 			described = append(described, j)
@@ -159,6 +161,14 @@ func (l layout) matches(name string) []int {
 		return described
 	}
 	return folded
+}
+
+// unwrap gives a name single spaces in place of its line breaks and other blanks.
+func unwrap(name string) string {
+	if !strings.ContainsFunc(name, unicode.IsSpace) {
+		return name
+	}
+	return strings.Join(strings.Fields(name), " ")
 }
 
 // find returns the place of the one column with a name.

@@ -80,8 +80,8 @@ func (s *sheetSource) start(r *Reader, options Options) error {
 		r.notef("skipped what is above the header on row %d", header.number)
 	}
 	s.head, s.used = s.head[s.header+1:], header.number
-	if len(s.head) > 0 && isUnits(trimmedTexts(s.head[0].cells)) {
-		r.notef("skipped the units on row %d", s.head[0].number)
+	for _, what := range captions(len(s.head), func(i int) []string { return trimmedTexts(s.head[i].cells) }) {
+		r.notef("skipped %s on row %d", what, s.head[0].number)
 		s.head, s.used = s.head[1:], s.head[0].number
 	}
 	var read []cell
@@ -138,7 +138,7 @@ func (s *sheetSource) next() (*Batch, error) {
 			b.tally.comments++
 			continue
 		}
-		s.totals.see(row.number, isTotal(label))
+		s.totals.see(row.number, label)
 		for column, c := range row.cells {
 			if at := column - s.margin; at >= 0 && at < len(b.stored) {
 				b.stored[at].set(b.Rows(), c)

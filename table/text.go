@@ -85,11 +85,11 @@ func (s *textSource) readHeader(options Options) (err error) {
 	if r.header > 0 {
 		r.notef("skipped what is above the header on line %d", s.headLines[r.header])
 	}
-	if r.body < len(s.head) && isUnits(r.sep.contents(s.head[r.body])) {
-		r.notef("skipped the units on line %d", s.headLines[r.body])
-		r.body++
-	}
 	s.head, s.headLines = s.head[r.body:], s.headLines[r.body:]
+	for _, what := range captions(len(s.head), func(i int) []string { return r.sep.contents(s.head[i]) }) {
+		r.notef("skipped %s on line %d", what, s.headLines[0])
+		s.head, s.headLines = s.head[1:], s.headLines[1:]
+	}
 	return nil
 }
 
@@ -135,7 +135,11 @@ func (s *textSource) next() (*Batch, error) {
 			record, line = "", line-s.empties
 			s.empties--
 		}
-		s.totals.see(line, mayBeTotal(record) && isTotal(record[:r.sep.index(record)]))
+		label := ""
+		if mayBeTotal(record) {
+			label = record[:r.sep.index(record)]
+		}
+		s.totals.see(line, label)
 		b.records, b.lines, size = append(b.records, record), append(b.lines, line), size+len(record)
 	}
 	if err := s.scanError(); err != nil {
