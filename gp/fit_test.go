@@ -25,7 +25,7 @@ func withinFactor(t *testing.T, name string, got, want, factor float64) {
 }
 
 func TestRecoversEachKind(t *testing.T) {
-	for _, kind := range kindNames {
+	for _, kind := range kindNames() {
 		truth, coords := covariance(kind+"(sill=2, range=24, minor=8, azimuth=125) + noise(0.2) + mean(5)"), scatter(random(1), 700, 2)
 		m := fit(t, Samples{Coords: coords, Values: [][]float64{simulate(random(2), truth, coords)}}, options("", kind+"(anisotropic)"))
 		c := m.Covariances()[0]

@@ -49,7 +49,7 @@ func TestOddInputGivesAnErrorOrFiniteResults(t *testing.T) {
 		rng := random(seed)
 		s := oddSamples(rng)
 		chain := oneOf(rng, "", "zscore", "zscore | yeojohnson", "arcsinh", "zscore | spline", "normalscore", "zscore | sinharcsinh")
-		cov := oneOf(rng, kindNames...) + oneOf(rng, "", "", " + exponential", " + noise(0)")
+		cov := oneOf(rng, kindNames()...) + oneOf(rng, "", "", " + exponential", " + noise(0)")
 		o := options(chain, cov)
 		if len(s.Coords) > 1 && rng.IntN(2) == 0 {
 			o.Covariances[0].Structures[0].Minor = Free()

@@ -9,7 +9,6 @@ import (
 	"slices"
 
 	"github.com/anamorph/anamorph/internal/cols"
-	"github.com/anamorph/anamorph/internal/near"
 	"github.com/anamorph/anamorph/internal/vec"
 	"github.com/anamorph/anamorph/warp"
 )
@@ -134,96 +133,6 @@ func checkCoords(coords [][]float64) error {
 		}
 	}
 	return nil
-}
-
-// A group is some variables that one warping takes together, on the rows that
-// have any of them.
-type group struct {
-	variables []int
-	rows      []int
-	Samples
-}
-
-// groups returns one for each variable if the warping is elementwise, and
-// otherwise one for all.
-func (s Samples) groups(elementwise bool) []group {
-	if !elementwise {
-		return []group{s.group(cols.Sequence(len(s.Values)))}
-	}
-	groups := make([]group, len(s.Values))
-	for j := range groups {
-		groups[j] = s.group([]int{j})
-	}
-	return groups
-}
-
-func (s Samples) group(variables []int) group {
-	s = s.Select(variables...)
-	targets := s.Targets()
-	rows := slices.DeleteFunc(cols.Sequence(s.Len()), func(i int) bool { return cols.HasGap(targets, i) || !cols.HasValue(s.Values, i) })
-	if len(rows) < s.Len() {
-		s = s.Subset(rows)
-	}
-	return group{variables, rows, s}
-}
-
-// withoutRepeats drops rows that repeat an earlier one in place and values.
-// They would be taken as proof that there is no noise. If it is stated that there
-// is none, twins that differ would be impossible, and placeOnly drops them too.
-func (g group) withoutRepeats(placeOnly bool) group {
-	type key struct {
-		place near.Point
-		value float64
-	}
-	first := make(map[key]int32, g.Len())
-	distinct := slices.DeleteFunc(cols.Sequence(g.Len()), func(i int) bool {
-		var k key
-		if !placeOnly {
-			k.value = g.Values[0][i]
-		}
-		for a, column := range g.Coords {
-			k.place[a] = column[i]
-		}
-		earlier, seen := first[k]
-		if !seen {
-			first[k] = int32(i)
-		}
-		return seen && (placeOnly || !slices.ContainsFunc(g.Values, func(column []float64) bool { return column[i] != column[earlier] }))
-	})
-	if len(distinct) == g.Len() {
-		return g
-	}
-	return group{g.variables, cols.Pick(g.rows, distinct), g.Subset(distinct)}
-}
-
-// variable returns the group's only variable, or -1 if it has several.
-func (g group) variable() int {
-	if len(g.variables) > 1 {
-		return -1
-	}
-	return g.variables[0]
-}
-
-// blame returns a [*warp.DataError] about the group as a whole.
-func (g group) blame(err error) error {
-	return &warp.DataError{Row: -1, Column: g.variable(), Err: err}
-}
-
-// locate renumbers a [*warp.DataError] from the group's rows and columns to
-// those of all samples. Other errors pass through.
-func (g group) locate(err error) error {
-	e, ok := errors.AsType[*warp.DataError](err)
-	if !ok {
-		return err
-	}
-	located := &warp.DataError{Row: -1, Column: g.variable(), Err: e.Err}
-	if e.Row >= 0 {
-		located.Row = g.rows[e.Row]
-	}
-	if located.Column < 0 {
-		located.Column = e.Column
-	}
-	return located
 }
 
 // nonNegative reports, for each variable, whether no sample is below zero.

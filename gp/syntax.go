@@ -48,9 +48,9 @@ func (c *Covariance) parsePart(name, arguments string) error {
 	case "spike":
 		return c.Spike.parse(spikeTerm, arguments)
 	}
-	s := Structure{Kind: Kind(slices.Index(kindNames, name))}
+	s := Structure{Kind: Kind(slices.Index(kindNames(), name))}
 	if !s.Kind.valid() {
-		return fmt.Errorf("%q is unknown; the parts are %s, noise, mean, local, outliers and spike", name, strings.Join(kindNames, ", "))
+		return fmt.Errorf("%q is unknown; the parts are %s, noise, mean, local, outliers and spike", name, strings.Join(kindNames(), ", "))
 	}
 	if strings.TrimSpace(arguments) != "" {
 		for argument := range strings.SplitSeq(arguments, ",") {

@@ -15,7 +15,7 @@ import (
 // those get more, as far as about 2 GB of weights allow.
 func pathWidth(c *Covariance, places *sites) int {
 	const least, most, entries = 28, 64, 1 << 28
-	smooth := slices.ContainsFunc(c.Structures, func(s Structure) bool { return s.Kind != Exponential && s.Kind != Spherical })
+	smooth := slices.ContainsFunc(c.Structures, func(s Structure) bool { return kinds[s.Kind].smooth })
 	if !smooth && places.dim < 3 {
 		return least
 	}
