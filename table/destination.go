@@ -5,9 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/anamorph/anamorph/internal/grid"
 )
@@ -55,39 +53,6 @@ func (c *Contents) checkNames() error {
 		}
 	}
 	return nil
-}
-
-// A format is a kind of file that can be written.
-type format struct {
-	// extensions select it. The first is the one that messages give.
-	extensions []string
-	// raster marks a format that holds only grids, and needs no columns of coordinates.
-	raster bool
-	// seeks marks one that is not written from start to end.
-	seeks bool
-	// check refuses what the format cannot hold. It may be nil.
-	check func(*Contents) error
-	start func(*draft, *Contents) (encoder, error)
-}
-
-// An encoder writes one file, whose bytes do not depend on how the rows are cut
-// into calls of write. It keeps none of their memory.
-type encoder interface {
-	write(b *Batch, columns [][]float64) error
-	finish() error
-}
-
-var formats = []*format{&csvFormat, &geoEASFormat, &xlsxFormat, &parquetFormat, &geoTIFFFormat, &vtkFormat}
-
-func formatOf(path string) (*format, error) {
-	var known []string
-	for _, f := range formats {
-		if slices.Contains(f.extensions, strings.ToLower(filepath.Ext(path))) {
-			return f, nil
-		}
-		known = append(known, f.extensions[0])
-	}
-	return nil, fmt.Errorf("the extension picks the format, so end the name in one of %s", strings.Join(known, ", "))
 }
 
 // A Destination is a file, in the format that its extension picks, that is
@@ -144,7 +109,7 @@ func (d *Destination) check(c *Contents) error {
 }
 
 // RecordsCRS reports whether the format has a place for [Contents.CRS].
-func (d *Destination) RecordsCRS() bool { return d.format == &geoTIFFFormat }
+func (d *Destination) RecordsCRS() bool { return d.format.recordsCRS }
 
 // Omitted reports whether an optional raster has been left out.
 func (d *Destination) Omitted() bool { return d.omitted }

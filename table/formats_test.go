@@ -16,7 +16,7 @@ import (
 	"github.com/anamorph/anamorph/table"
 )
 
-var tableExtensions = []string{".csv", ".dat", ".xlsx", ".parquet"}
+var tableExtensions, rasterExtensions = table.Extensions()
 
 func readFile(t *testing.T, path string) []byte {
 	t.Helper()
@@ -100,7 +100,7 @@ func TestBytesDependOnNeitherPiecesNorThreads(t *testing.T) {
 			t.Errorf("the %s files differ", extension)
 		}
 	}
-	for _, extension := range append([]string{".tif", ".vti"}, tableExtensions...) {
+	for _, extension := range slices.Concat(tableExtensions, rasterExtensions) {
 		same(extension, table.Contents{Grid: g, Axes: []string{"X", "Y"}, Names: []string{"A"}}, nil)
 	}
 	for _, extension := range tableExtensions {

@@ -18,7 +18,7 @@ import (
 // An image's rows run from north to south, and a grid's from south to north.
 // Each row is a strip, and TIFF lets strips lie in any order, so the nodes are
 // written as they come, after a directory that lists the strips backward.
-var geoTIFFFormat = format{extensions: []string{".tif", ".tiff"}, raster: true, check: checkGeoTIFF, start: startGeoTIFF}
+var geoTIFFFormat = format{extensions: []string{".tif", ".tiff"}, raster: true, recordsCRS: true, check: checkGeoTIFF, start: startGeoTIFF}
 
 func checkGeoTIFF(c *Contents) error {
 	switch {

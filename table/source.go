@@ -8,47 +8,26 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/anamorph/anamorph/internal/disk"
 )
 
-// A source gives the rows of a file in one format.
-type source interface {
-	// next returns a decoded batch, which has no rows after the last. It runs
-	// beside the Reader's user, so it changes nothing in the Reader.
-	next() (*Batch, error)
-}
-
-// An opener reads a header, and gives the Reader its layout, decoders and decimal mark.
-type opener func(r *Reader, file *io.SectionReader, options Options) (source, error)
-
-// binaryFormats holds the formats other than text, by the bytes that they start with.
-var binaryFormats = map[string]opener{
-	"PK\x03\x04":       openWorkbook,
-	"PAR1":             openParquet,
-	"\xd0\xcf\x11\xe0": refuse("this is an .xls workbook, or one with a password; save it as .xlsx without a password, or as CSV"),
-	"\x1f\x8b\x08":     refuse("this is a gzip file; unpack it, or pipe it through zcat and give - as the file"),
-}
-
-func refuse(message string) opener {
-	return func(*Reader, *io.SectionReader, Options) (source, error) { return nil, errors.New(message) }
-}
-
 func openSource(r *Reader, content io.Reader, options Options) (source, error) {
 	buffered := bufio.NewReaderSize(content, 1<<16)
-	start, err := buffered.Peek(4)
+	start, err := buffered.Peek(magicBytes)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
 	}
-	for magic, open := range binaryFormats {
+	for _, f := range slices.Concat(formats, refusedFormats) {
 		// A header may start with a name such as PAR1.
-		if strings.HasPrefix(string(start), magic) && !startsAsText(buffered) {
+		if f.open != nil && strings.HasPrefix(string(start), f.magic) && !startsAsText(buffered) {
 			file, err := randomAccess(content, buffered)
 			if err != nil {
 				return nil, err
 			}
-			return open(r, file, options)
+			return f.open(r, file, options)
 		}
 	}
 	return openText(r, buffered, options)
@@ -56,7 +35,7 @@ func openSource(r *Reader, content io.Reader, options Options) (source, error) {
 
 // startsAsText reports whether the first bytes are free of control characters.
 func startsAsText(content *bufio.Reader) bool {
-	start, _ := content.Peek(16) // whoever reads on meets any error again
+	start, _ := content.Peek(magicBytes) // whoever reads on meets any error again
 	return !bytes.ContainsFunc(start, isControl)
 }
 

@@ -18,7 +18,7 @@ import (
 
 // xlsxFormat is a workbook of one sheet, as in ECMA-376. Its texts are inline,
 // so that rows stream into the archive, and it has no formulas.
-var xlsxFormat = format{extensions: []string{".xlsx"}, check: checkXLSX, start: startXLSX}
+var xlsxFormat = format{magic: "PK\x03\x04", open: openWorkbook, extensions: []string{".xlsx"}, check: checkXLSX, start: startXLSX}
 
 // cellLength is Excel's limit on a cell's text, in UTF-16 units.
 const cellLength = 1<<15 - 1

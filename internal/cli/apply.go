@@ -12,7 +12,7 @@ import (
 type applyFlags struct {
 	Model  string `arg:"" help:"Model file that fit wrote."`
 	Data   string `arg:"" help:"Table, or - for standard input."`
-	Output string `short:"o" required:"" placeholder:"FILE" help:"Table to write (.csv, .dat, .xlsx or .parquet), or - for CSV on standard output."`
+	Output string `short:"o" required:"" placeholder:"FILE" help:"Table to write (${tables}), or - for CSV on standard output."`
 	tableFlags
 }
 

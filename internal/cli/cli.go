@@ -10,9 +10,12 @@ import (
 	"os"
 	"os/signal"
 	"runtime/debug"
+	"strings"
 	"syscall"
 
 	"github.com/alecthomas/kong"
+
+	"github.com/anamorph/anamorph/table"
 )
 
 const (
@@ -68,9 +71,10 @@ func Run(name, description string, grammar any) int {
 }
 
 func newParser(name string, grammar any, options ...kong.Option) *kong.Kong {
+	tables, rasters := table.Extensions()
 	return kong.Must(grammar, append(options,
 		kong.Name(name),
-		kong.Vars{"version": name + " " + version()},
+		kong.Vars{"version": name + " " + version(), "tables": alternatives(tables), "rasters": alternatives(rasters)},
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, WrapUpperBound: 100}),
 		kong.WithHyphenPrefixedParameters(true),
 	)...)
@@ -152,4 +156,10 @@ func plural(count int, noun string) string {
 		noun += "s"
 	}
 	return fmt.Sprint(count, " ", noun)
+}
+
+// alternatives lists two or more words, as in "a, b or c".
+func alternatives(words []string) string {
+	last := len(words) - 1
+	return strings.Join(words[:last], ", ") + " or " + words[last]
 }

@@ -26,7 +26,7 @@ type declusterCommand struct {
 	Cell      []float64 `xor:"cell" placeholder:"SIZE" help:"Cell size, or one for each axis. The default is the spacing of the sparse samples."`
 	LeastMean string    `xor:"cell" placeholder:"FIRST:LAST:STEP" help:"Try these cell sizes, and take the one with the least mean, as GSLIB does."`
 	Origins   int       `placeholder:"N" help:"Number of grid origins to average over, 16 by default."`
-	Output    string    `short:"o" required:"" placeholder:"FILE" help:"Table to write (.csv, .dat, .xlsx or .parquet), or - for CSV on standard output."`
+	Output    string    `short:"o" required:"" placeholder:"FILE" help:"Table to write (${tables}), or - for CSV on standard output."`
 	sphereFlags
 	sampleFlags
 

@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/anamorph/anamorph/table"
 )
 
 // A victim is a command, in which @ stands for a folder, and the files that it writes there.
@@ -28,7 +30,8 @@ func victims(t *testing.T, step string) (all []victim) {
 	if output, err := exec.CommandContext(t.Context(), "anamorph", append(strings.Fields("fit"+fit+" -o"), model)...).CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, output)
 	}
-	for _, name := range []string{"a.csv", "a.dat", "a.xlsx", "a.parquet", "a.tif", "a.vti"} {
+	for _, extension := range slices.Concat(table.Extensions()) {
+		name := "a" + extension
 		all = append(all, victim{"predict " + model + grid + " -o @/" + name, []string{name}})
 	}
 	return append(all, victim{"map" + fit + grid + " -o @", []string{"grid.csv", "grid.tif", "model.json", "report.html", "scores.json"}})

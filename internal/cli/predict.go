@@ -48,7 +48,7 @@ func (f targetFlags) load() (*model, error) {
 
 type predictCommand struct {
 	targetFlags
-	Output string `json:"-" short:"o" required:"" placeholder:"FILE" help:"Table (.csv, .dat, .xlsx or .parquet) or grid (.tif or .vti) to write, or - for CSV on standard output."`
+	Output string `json:"-" short:"o" required:"" placeholder:"FILE" help:"Table (${tables}) or grid (${rasters}) to write, or - for CSV on standard output."`
 	givenFlags
 	queryFlags
 	crsFlags
