@@ -87,7 +87,7 @@ func (m *Model) couple(ctx context.Context) (*Model, error) {
 		return m, nil
 	}
 	p, n := m.newPool(), len(m.parts)
-	c := &Coupling{Ground: cols.New(n, n), Noise: cols.New(n, n), Whole: findWhole(m.samples, m.settings.nonNegative)}
+	c := &Coupling{Ground: cols.New(n, n), Noise: cols.New(n, n), Whole: m.findWhole()}
 	var err error
 	if c.Loans, p, err = m.arrangeLoans(ctx, p); err != nil {
 		return nil, err

@@ -281,6 +281,31 @@ func TestFindWhole(t *testing.T) {
 	}
 }
 
+func TestAWholeIsFoundDespiteInexactValues(t *testing.T) {
+	for covariance, damage := range map[string]func(s Samples, row int){
+		"exponential": func(s Samples, i int) {
+			if s.Values[0][i] < 30 {
+				s.Values[0][i], s.Censored[0][i] = 30, -1
+			}
+		},
+		"exponential + outliers": func(s Samples, i int) {
+			if i%10 == 0 {
+				s.Values[i%3][i] *= 100
+			}
+		},
+	} {
+		s := soil(120).Select(0, 1, 2)
+		s.Censored = [][]int8{make([]int8, s.Len()), nil, nil}
+		for i := range s.Len() {
+			damage(s, i)
+		}
+		m := fit(t, s, Options{Covariances: []Covariance{must(ParseCovariance(covariance))}})
+		if diff := cmp.Diff(&Whole{[]int{0, 1, 2}, 100, true}, m.Coupling().Whole); diff != "" {
+			t.Error(covariance, diff)
+		}
+	}
+}
+
 func TestPartsKeepToTheirTotal(t *testing.T) {
 	m, targets := fit(t, soil(200), Options{}), scatter(random(1), 40, 2)
 	block := Block{Size: []float64{5, 5}}

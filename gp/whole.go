@@ -25,6 +25,28 @@ func (w *Whole) isSound(variables int) bool {
 		w.Parts[0] >= 0 && slices.IsSorted(w.Parts) && w.Parts[len(w.Parts)-1] < variables
 }
 
+// findWhole judges by the values that are what they say: no limit, spike above zero
+// or gross error. If a trace is nearly always a limit, that leaves too few rows, so
+// it then takes limits at their face value.
+func (m *Model) findWhole() *Whole {
+	sound, exact := m.samples.clone(), m.samples.clone()
+	for j, chances := range m.Outliers() {
+		spike := m.latents[j].Covariance.Spike.value
+		for i, v := range m.samples.Values[j] {
+			if chances != nil && chances[i] > 0.5 {
+				sound.Values[j][i], exact.Values[j][i] = math.NaN(), math.NaN()
+			} else if m.samples.Side(j, i) != 0 || spike > 0 && v <= spike {
+				exact.Values[j][i] = math.NaN()
+			}
+		}
+	}
+	nonNegative := m.settings.nonNegative
+	if w := findWhole(exact, nonNegative); w != nil {
+		return w
+	}
+	return findWhole(sound, nonNegative)
+}
+
 // findWhole returns nil unless the samples are plainly parts of 1, 100, 1000 or a
 // million. It tries all variables, and those whose sum is the most nearly constant.
 func findWhole(s Samples, nonNegative []bool) *Whole {
