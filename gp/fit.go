@@ -115,7 +115,10 @@ func (f *fitter) fit(ctx context.Context, samples Samples) (*Model, error) {
 	}
 	m := &Model{samples: samples, settings: f.settings, warping: fits[0].warping}
 	var warpings []warp.Warping
-	for _, fit := range fits {
+	for k, fit := range fits {
+		if gaps := samples.Len() - groups[k].Len(); gaps > 0 {
+			m.report.Notices = append(m.report.Notices, Notice{groups[k].variable(), fmt.Sprintf("gaps leave out %d of the %d rows", gaps, samples.Len())})
+		}
 		warpings, m.latents = append(warpings, fit.warping), append(m.latents, fit.latents...)
 		m.report.add(fit.report)
 	}

@@ -151,7 +151,7 @@ func (f *fitter) fitRobustly(ctx context.Context, g group, k, groups, rows int) 
 	out := g.wild(startingScore, 0)
 	for round := 1; ; round++ {
 		kept := slices.DeleteFunc(cols.Sequence(g.Len()), func(i int) bool { _, found := slices.BinarySearch(out, i); return found })
-		if fit, err = f.fitPlainly(ctx, group{g.variables, cols.Pick(g.rows, kept), g.Subset(kept)}, k, groups, rows-len(out)); err != nil {
+		if fit, err = f.fitPlainly(ctx, group{g.variables, cols.Pick(g.rows, kept), g.Subset(kept)}, k, groups, rows); err != nil {
 			return fit, err
 		}
 		c := &fit.latents[0].Covariance

@@ -164,9 +164,6 @@ func (j *joint) conclude(r *Report, rows int) (columns []Latent) {
 }
 
 func (j *joint) notices(rows int) (texts []string) {
-	if gaps := rows - j.Len() - j.repeats; gaps > 0 {
-		texts = append(texts, fmt.Sprintf("gaps leave out %d of the %d rows", gaps, rows))
-	}
 	if j.repeats > 0 {
 		texts = append(texts, fmt.Sprintf("the fit skips %d of the %d rows, which repeat an earlier sample; predictions use them", j.repeats, rows))
 	}
