@@ -7,6 +7,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/anamorph/anamorph/gp"
 	"github.com/anamorph/anamorph/internal/normal"
 	"github.com/anamorph/anamorph/table"
@@ -34,7 +36,8 @@ func marks(b *table.Batch, count int) [][]int8 {
 type limits struct {
 	Below int `json:"below,omitempty"`
 	Above int `json:"above,omitempty"`
-	// Zeros means that a zero is a limit too, in the fit and afterwards.
+	// Zeros means that a zero is a limit too, in the fit and afterwards. In a spatial
+	// model it is the value of the spike, which need not be zero.
 	Zeros bool `json:"zeros,omitempty"`
 }
 
@@ -68,24 +71,35 @@ func (m *model) checkLimits() error {
 	return nil
 }
 
-// zeroSpikes reports for each variable whether the fit took its zeros for limits.
+// zeroSpikes reports for each variable whether the fit took a spike for limits.
 func (m *model) zeroSpikes(report warp.Report) (spikes []bool) {
 	if m.Spatial == nil || !m.warping.Shape().Elementwise {
 		return report.ZeroSpikes()
 	}
 	for _, c := range m.Spatial.process.Covariances() {
-		spikes = append(spikes, c.Spike != gp.Param{} && c.Spike.Value() == 0)
+		spikes = append(spikes, c.Spike != gp.Param{})
 	}
 	return spikes
 }
 
-// withZeros adds the marks of the zeros that the model takes for limits.
-func (m *model) withZeros(x [][]float64, censored [][]int8) [][]int8 {
-	zeros := make([]bool, len(m.Limits))
-	for j, l := range m.Limits {
-		zeros[j] = l.Zeros
+// spike returns the value that a variable with [limits.Zeros] takes for a limit.
+func (m *model) spike(variable int) float64 {
+	if m.Spatial == nil || !m.warping.Shape().Elementwise {
+		return 0
 	}
-	return warp.MarkZeros(x, censored, zeros)
+	return m.Spatial.process.Covariances()[variable].Spike.Value()
+}
+
+// withZeros adds the marks of the spikes that the model takes for limits.
+func (m *model) withZeros(x [][]float64, censored [][]int8) [][]int8 {
+	zeros, above := make([]bool, len(m.Limits)), slices.Clone(x)
+	for j, l := range m.Limits {
+		if zeros[j] = l.Zeros; l.Zeros && m.spike(j) != 0 {
+			above[j] = slices.Clone(x[j])
+			floats.AddConst(-m.spike(j), above[j])
+		}
+	}
+	return warp.MarkZeros(above, censored, zeros)
 }
 
 func (m *model) zeroNotices() (notices []string) {

@@ -157,7 +157,11 @@ func (s *study) distributions() (*report.Report, error) {
 	for j := range x {
 		x[j] = s.trusted(j)
 	}
-	z, _, err := warp.Forward(w, x)
+	measured := x
+	if !w.Shape().Elementwise { // a row of limits may be no valid composition
+		measured = exact(x, s.samples.Censored)
+	}
+	z, _, err := warp.Forward(w, measured)
 	if err != nil {
 		return nil, err
 	}
