@@ -58,6 +58,17 @@ func (m *Model) CheckSimulation(targets int, block Block) error {
 	return nil
 }
 
+// SimulationBytes returns about the least memory that a [Simulation] of so many targets holds.
+func (m *Model) SimulationBytes(targets int, block Block) (uint64, error) {
+	const path, node = 8 * leastPathWidth, 28
+	block, err := m.Discretize(block)
+	if err != nil {
+		return 0, err
+	}
+	each := path + node + 4*min(defaultNeighbors, m.samples.Len())
+	return uint64(targets) * uint64(block.count()*m.columns()*each), nil
+}
+
 // columns counts those that are drawn.
 func (m *Model) columns() int { return len(m.latents) + len(m.parts[0].slacks) }
 

@@ -10,11 +10,13 @@ import (
 	"github.com/anamorph/anamorph/internal/vec"
 )
 
+const leastPathWidth = 28
+
 // pathWidth counts a node and the earlier ones that it is drawn from. Near nodes
 // screen off far ones less well in a smooth field and in three dimensions, so
 // those get more, as far as about 2 GB of weights allow.
 func pathWidth(c *Covariance, places *sites) int {
-	const least, most, entries = 28, 64, 1 << 28
+	const least, most, entries = leastPathWidth, 64, 1 << 28
 	smooth := slices.ContainsFunc(c.Structures, func(s Structure) bool { return kinds[s.Kind].smooth })
 	if !smooth && places.dim < 3 {
 		return least

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -151,6 +152,10 @@ func (c *simulateCommand) prepare(ctx context.Context) (r *run, err error) {
 }
 
 func (r *run) factor(ctx context.Context) (err error) {
+	needed, err := r.model.Spatial.process.SimulationBytes(len(r.targets.coords[0]), r.box)
+	if err := cmp.Or(err, r.model.Spatial.process.CheckSimulation(len(r.targets.coords[0]), r.box), checkMemory(needed, memoryLimit())); err != nil {
+		return err
+	}
 	_, stop := startProgress("Factoring")
 	defer stop()
 	// Ordering millions of points takes seconds, and cannot be stopped midway.
