@@ -168,12 +168,21 @@ func (f *fitter) fitRobustly(ctx context.Context, g group, k, groups, rows int) 
 			fit.report.LogLikelihood += s.logLikelihood(g, out)
 			if len(blamed) > 0 {
 				fit.report.Notices = append(fit.report.Notices, Notice{g.variable(), fmt.Sprintf(
-					"gross errors: %d of the %d values are likelier wrong than right, and have little or no say in the map", len(blamed), g.Len())})
+					"gross errors: %d of the %d values are likelier wrong than right, and have little or no say in the map%s", len(blamed), g.Len(), metalOf(g.Values[0], blamed))})
 			}
 			return fit, nil
 		}
 		out = blamed
 	}
+}
+
+// metalOf says how much of a grade's sum some rows hold, if that is worth saying. It
+// is what the map has lost if they are real.
+func metalOf(values []float64, rows []int) string {
+	if share := floats.Sum(cols.Pick(values, rows)) / floats.Sum(values); slices.Min(values) >= 0 && share >= 0.01 {
+		return fmt.Sprintf("; they hold %.0f%% of the samples' sum, so check them", 100*share)
+	}
+	return ""
 }
 
 // blamed lists the rows that are likelier gross errors than not.

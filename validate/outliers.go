@@ -37,18 +37,21 @@ type Trial struct {
 // Both sides are scored on the values that are not blamed, since nothing predicts a
 // gross error. That alone would also reward trimming real high grades. So the blamed
 // must lie far apart from the rest. Failing that, their neighbours must not bear them
-// out, and they must lie well apart or be unlikely under any warping's tail.
+// out, and they must lie well apart or be unlikely under any warping's tail. A decisive
+// gain in likelihood asks for less of both: long tails seldom give one.
 func (t *Trial) validates() bool {
 	const (
 		clearLead, mostSupport   = 0.98, 1.5
 		wellApart, farApart      = 4, 10
 		leastGain, leastGainEach = 5, 4
+		decisiveGain, leastApart = 10, 3
 	)
 	if t.Apart >= farApart {
 		return t.With < t.Without
 	}
-	return t.With < clearLead*t.Without && t.Supported < mostSupport &&
-		(t.Apart >= wellApart || t.Gain > leastGain+leastGainEach*float64(t.Blamed))
+	decisive := t.Gain > decisiveGain && t.Apart >= leastApart
+	unsupported := t.Supported < mostSupport && (t.Apart >= wellApart || t.Gain > leastGain+leastGainEach*float64(t.Blamed))
+	return t.With < clearLead*t.Without && (decisive || unsupported)
 }
 
 // tryOutliers sets mixture noise against the choice among some entries, if a quick

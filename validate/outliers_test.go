@@ -52,3 +52,11 @@ func TestAutoKeepsALongTail(t *testing.T) {
 		t.Error("no field came to a trial")
 	}
 }
+
+func TestADecisiveGainOutweighsTheNeighbours(t *testing.T) {
+	for gain, want := range map[float64]bool{12: true, 5: false} {
+		if trial := (Trial{Blamed: 9, With: 0.9, Without: 1, Apart: 3.5, Supported: 2, Gain: gain}); trial.validates() != want {
+			t.Errorf("%+v validates: %v", trial, !want)
+		}
+	}
+}

@@ -112,6 +112,7 @@ func (f *fitFlags) fitSpatial(ctx context.Context, chain warp.Warping, c gp.Cova
 	for _, n := range report.Notices {
 		m.Summary.Notices = append(m.Summary.Notices, m.variableName(n.Variable)+": "+n.Text)
 	}
+	m.Summary.Notices = append(m.Summary.Notices, m.unscreenedNotices(s.batch)...)
 	return m, nil
 }
 

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 
@@ -70,6 +71,22 @@ func (g *grossErrors) without(vars []string, x [][]float64) [][]float64 {
 		}
 	}
 	return x
+}
+
+// unscreenedNotices names the values that look like gross errors under a mixing chain,
+// which cannot have mixture noise.
+func (m *model) unscreenedNotices(b *table.Batch) (notices []string) {
+	if m.warping.Shape().Elementwise {
+		return nil
+	}
+	samples := m.Spatial.process.Samples()
+	for j, name := range m.Vars {
+		if rows := samples.Suspects(j); len(rows) > 0 {
+			notices = append(notices, fmt.Sprintf("%s: possible gross errors: %s, first on line %d; a chain that mixes variables keeps such values, and a fit without --warp judges them",
+				name, plural(len(rows), "value"), b.Line(rows[0])))
+		}
+	}
+	return notices
 }
 
 func (m *model) printGrossErrors(p *page) {
