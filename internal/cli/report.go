@@ -12,8 +12,8 @@ import (
 	"strings"
 
 	"github.com/anamorph/anamorph/gp"
+	"github.com/anamorph/anamorph/internal/draw"
 	"github.com/anamorph/anamorph/internal/review"
-	"github.com/anamorph/anamorph/report"
 	"github.com/anamorph/anamorph/table"
 	"github.com/anamorph/anamorph/validate"
 	"github.com/anamorph/anamorph/warp"
@@ -61,7 +61,7 @@ func (c *reportCommand) Run(ctx context.Context) error {
 }
 
 // report gathers the page of a model, given any cross-validation.
-func (m *model) report(ctx context.Context, s scores) (r *report.Report, err error) {
+func (m *model) report(ctx context.Context, s scores) (r *draw.Report, err error) {
 	_, stop := startProgress("Drawing")
 	defer stop()
 	names := review.Names{Vars: m.Vars, Latents: m.latentNames()}
@@ -107,7 +107,7 @@ func (m *model) method(s scores) []string {
 	return paragraphs
 }
 
-func (m *model) addRankings(r *report.Report) {
+func (m *model) addRankings(r *draw.Report) {
 	for j, ranking := range m.Summary.Rankings {
 		if len(ranking) > 0 {
 			r.Variables[j].Tables = append(r.Variables[j].Tables, chainTable(ranking))
@@ -125,19 +125,19 @@ func (m *model) addRankings(r *report.Report) {
 	}
 }
 
-func chainTable(ranking []warp.Candidate) report.Table {
-	t := report.Table{
+func chainTable(ranking []warp.Candidate) draw.Table {
+	t := draw.Table{
 		Title: "Candidates", Header: []string{"Warping", "Held-out log density", "± against the best"}, TextColumns: 1,
 		Note: "Higher is better. The marked chain was chosen: it is the simplest that is as good as the best, within chance.",
 	}
 	for _, c := range ranking {
-		t.Rows = append(t.Rows, report.Row{Cells: []string{c.Name, report.Number(c.LogDensity, 4), report.Number(c.StdError, 2)}, Marked: c.Chosen})
+		t.Rows = append(t.Rows, draw.Row{Cells: []string{c.Name, draw.Number(c.LogDensity, 4), draw.Number(c.StdError, 2)}, Marked: c.Chosen})
 	}
 	return t
 }
 
-func modelTable(ranking validate.Ranking) report.Table {
-	t := report.Table{
+func modelTable(ranking validate.Ranking) draw.Table {
+	t := draw.Table{
 		Title: "Candidates", Header: []string{"Warping", "Covariance", "Parameters", "CRPS", "± against the best", "Log-likelihood"}, TextColumns: 2,
 		Note: "The marked model was chosen: it is the simplest that is as good as the best, within chance. " +
 			"Each was fitted only once, so these scores differ from those of the cross-validation.",
@@ -149,23 +149,23 @@ func modelTable(ranking validate.Ranking) report.Table {
 		if c.Biased {
 			c.Warping += " (passed over as biased)"
 		}
-		t.Rows = append(t.Rows, report.Row{Marked: c.Chosen, Cells: []string{
-			c.Warping, c.Covariance, strconv.Itoa(c.Parameters), report.Number(c.CRPS, 4), report.Number(c.StdError, 2), report.Number(c.LogLikelihood, 5),
+		t.Rows = append(t.Rows, draw.Row{Marked: c.Chosen, Cells: []string{
+			c.Warping, c.Covariance, strconv.Itoa(c.Parameters), draw.Number(c.CRPS, 4), draw.Number(c.StdError, 2), draw.Number(c.LogLikelihood, 5),
 		}})
 	}
 	return t
 }
 
-func (m *model) addEffects(r *report.Report, names []string) {
+func (m *model) addEffects(r *draw.Report, names []string) {
 	terms := m.Spatial.effects()
 	for k, trend := range m.Spatial.process.Trends() {
-		t := report.Table{
+		t := draw.Table{
 			Title: "Effects of the covariates on " + names[k], Header: []string{"", "Effect", "Standard error"}, TextColumns: 1,
 			Note: "They are on the latent scale. Those that are marked are over twice their standard error.",
 		}
 		for _, term := range terms {
 			effect, stdError := trend.Contrast(term.weights)
-			t.Rows = append(t.Rows, report.Row{Cells: []string{term.label, report.Number(effect, 3), report.Number(stdError, 2)}, Marked: math.Abs(effect) > 2*stdError})
+			t.Rows = append(t.Rows, draw.Row{Cells: []string{term.label, draw.Number(effect, 3), draw.Number(stdError, 2)}, Marked: math.Abs(effect) > 2*stdError})
 		}
 		if r.Mixed != nil {
 			r.Mixed.Tables = append(r.Mixed.Tables, t)

@@ -11,9 +11,9 @@ import (
 
 	"github.com/anamorph/anamorph/gp"
 	"github.com/anamorph/anamorph/internal/cols"
+	"github.com/anamorph/anamorph/internal/draw"
 	"github.com/anamorph/anamorph/internal/round"
 	"github.com/anamorph/anamorph/internal/weighted"
-	"github.com/anamorph/anamorph/report"
 )
 
 // A plane is a slice through the samples, cut into cells.
@@ -23,7 +23,7 @@ type plane struct {
 	// through is a place in it, and normal the axis that it cuts, or -1.
 	through       []float64
 	normal        int
-	frame         report.Frame
+	frame         draw.Frame
 	columns, rows int
 }
 
@@ -91,7 +91,7 @@ func (p plane) centres() [][]float64 {
 	return table
 }
 
-func (s *study) addMaps(ctx context.Context, r *report.Report) error {
+func (s *study) addMaps(ctx context.Context, r *draw.Report) error {
 	typical, note := s.typicalCovariates()
 	r.MapNote = note
 	for _, p := range s.planes() {
@@ -110,7 +110,7 @@ func (s *study) addMaps(ctx context.Context, r *report.Report) error {
 		}
 		for j, prediction := range predictions {
 			v, mask := &r.Variables[j], shown[s.byVar[j]]
-			slice := report.Slice{
+			slice := draw.Slice{
 				View: s.viewOf(p, j, v.Survey), Columns: p.columns, Mean: spread(prediction.Mean, cells, mask), SD: spread(prediction.SD, cells, mask),
 			}
 			if q.Quantiles != nil {
@@ -157,15 +157,15 @@ func spread(values []float64, cells []int, mask []bool) []float64 {
 }
 
 // viewOf returns a plane's frame, and the samples within a quarter of a spacing of it.
-func (s *study) viewOf(p plane, j int, survey *report.Survey) report.View {
+func (s *study) viewOf(p plane, j int, survey *draw.Survey) draw.View {
 	if p.normal < 0 {
-		return report.View{Frame: p.frame, Points: survey.Views[0].Points}
+		return draw.View{Frame: p.frame, Points: survey.Views[0].Points}
 	}
 	c, at := s.byVar[j], p.through[p.normal]
 	rows := slices.DeleteFunc(slices.Clone(c.rows), func(i int) bool { return math.Abs(s.places[p.normal][i]-at) > c.footprint.Spacing[p.normal]/4 })
-	return report.View{
+	return draw.View{
 		Title: fmt.Sprintf(" at %s = %.10g", s.names.Coords[p.normal], at), Frame: p.frame,
-		Points: report.Points{X: cols.Pick(s.places[p.across], rows), Y: cols.Pick(s.places[p.up], rows)},
+		Points: draw.Points{X: cols.Pick(s.places[p.across], rows), Y: cols.Pick(s.places[p.up], rows)},
 	}
 }
 
@@ -176,7 +176,7 @@ func (s *study) typicalCovariates() (typical []float64, note string) {
 	for k, c := range s.samples.Covariates {
 		values, weights := cols.Pick(c.Values, s.all.rows), cols.Pick(s.all.weights, s.all.rows)
 		v := weighted.Quantiles(values, weights, 0.5)[0]
-		text := report.Number(v, 4)
+		text := draw.Number(v, 4)
 		if c.Categories != nil {
 			distinct, totals := weighted.Distinct(values, weights)
 			v = distinct[floats.MaxIdx(totals)]

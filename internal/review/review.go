@@ -10,9 +10,9 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/anamorph/anamorph/internal/draw"
 	"github.com/anamorph/anamorph/internal/par"
 	"github.com/anamorph/anamorph/internal/vec"
-	"github.com/anamorph/anamorph/report"
 	"github.com/anamorph/anamorph/validate"
 	"github.com/anamorph/anamorph/warp"
 )
@@ -119,7 +119,7 @@ func exact(table [][]float64, censored [][]int8) [][]float64 {
 
 // Warping returns the report on a warping alone. Without sketches it has no
 // histograms.
-func Warping(w warp.Warping, names Names, data, latent []warp.Normality, s *Sketches) (*report.Report, error) {
+func Warping(w warp.Warping, names Names, data, latent []warp.Normality, s *Sketches) (*draw.Report, error) {
 	r, err := distributions(w, names, data, latent, s)
 	if err != nil {
 		return nil, err
@@ -134,20 +134,20 @@ func Warping(w warp.Warping, names Names, data, latent []warp.Normality, s *Sket
 	return r, nil
 }
 
-func distributions(w warp.Warping, names Names, data, latent []warp.Normality, s *Sketches) (r *report.Report, err error) {
-	r = &report.Report{Variables: make([]report.Variable, len(data))}
-	all := make([]report.Latent, len(latent))
+func distributions(w warp.Warping, names Names, data, latent []warp.Normality, s *Sketches) (r *draw.Report, err error) {
+	r = &draw.Report{Variables: make([]draw.Variable, len(data))}
+	all := make([]draw.Latent, len(latent))
 	for k := range all {
-		if all[k].Distribution = (report.Distribution{Name: names.Latents[k], Normality: latent[k]}); s != nil && s.Latent[k].Shares != nil {
+		if all[k].Distribution = (draw.Distribution{Name: names.Latents[k], Normality: latent[k]}); s != nil && s.Latent[k].Shares != nil {
 			all[k].Sketch = &s.Latent[k]
 		}
 	}
 	if !w.Shape().Elementwise {
-		r.Mixed = &report.Mixed{Chain: w.Spec().String(), Latents: all}
+		r.Mixed = &draw.Mixed{Chain: w.Spec().String(), Latents: all}
 	}
 	for j := range r.Variables {
 		v := &r.Variables[j]
-		if v.Distribution = (report.Distribution{Name: names.Vars[j], Normality: data[j]}); s != nil && s.Data[j].Shares != nil {
+		if v.Distribution = (draw.Distribution{Name: names.Vars[j], Normality: data[j]}); s != nil && s.Data[j].Shares != nil {
 			v.Sketch = &s.Data[j]
 		}
 		if r.Mixed == nil {
@@ -160,13 +160,13 @@ func distributions(w warp.Warping, names Names, data, latent []warp.Normality, s
 	}
 	if s != nil {
 		for _, p := range s.Pairs {
-			r.Pairs = append(r.Pairs, report.Pair{Names: [2]string{names.Latents[p.Columns[0]], names.Latents[p.Columns[1]]}, PairSketch: p})
+			r.Pairs = append(r.Pairs, draw.Pair{Names: [2]string{names.Latents[p.Columns[0]], names.Latents[p.Columns[1]]}, PairSketch: p})
 		}
 	}
 	return r, nil
 }
 
-func latents(r *report.Report) (all []*report.Latent) {
+func latents(r *draw.Report) (all []*draw.Latent) {
 	if r.Mixed != nil {
 		for k := range r.Mixed.Latents {
 			all = append(all, &r.Mixed.Latents[k])
@@ -181,7 +181,7 @@ func latents(r *report.Report) (all []*report.Latent) {
 
 // curve traces a warping of one column across the bulk of its latent values. It
 // is empty if the warping is straight.
-func curve(w warp.Warping, latent report.Distribution) (report.Line, error) {
+func curve(w warp.Warping, latent draw.Distribution) (draw.Line, error) {
 	const points = 80
 	lo, hi := latent.Mean-2*latent.Std, latent.Mean+2*latent.Std
 	if s := latent.Sketch; s != nil && len(s.Quantiles) > 1 {
@@ -190,11 +190,11 @@ func curve(w warp.Warping, latent report.Distribution) (report.Line, error) {
 	z := floats.Span(make([]float64, points), lo, hi)
 	x, err := warp.Backward(w, [][]float64{z})
 	if err != nil {
-		return report.Line{}, err
+		return draw.Line{}, err
 	}
 	first, last := x[0][0], x[0][points-1]
 	if floats.Distance(x[0], floats.Span(make([]float64, points), first, last), math.Inf(1)) <= 1e-6*math.Abs(last-first) {
-		return report.Line{}, nil
+		return draw.Line{}, nil
 	}
-	return report.Line{X: x[0], Y: z}, nil
+	return draw.Line{X: x[0], Y: z}, nil
 }

@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/anamorph/anamorph/gp"
-	"github.com/anamorph/anamorph/report"
+	"github.com/anamorph/anamorph/internal/draw"
 	"github.com/anamorph/anamorph/validate"
 )
 
@@ -29,7 +29,7 @@ func slope(n int, sides ...float64) gp.Samples {
 	return s
 }
 
-func reviewOf(t *testing.T, s gp.Samples, covariance string, tested bool) (*report.Report, string) {
+func reviewOf(t *testing.T, s gp.Samples, covariance string, tested bool) (*draw.Report, string) {
 	t.Helper()
 	m := must(gp.Fit(t.Context(), s, gp.Options{Covariances: []gp.Covariance{must(gp.ParseCovariance(covariance))}}))
 	var crossed validate.Report

@@ -10,9 +10,9 @@ import (
 	"github.com/anamorph/anamorph/decluster"
 	"github.com/anamorph/anamorph/gp"
 	"github.com/anamorph/anamorph/internal/cols"
+	"github.com/anamorph/anamorph/internal/draw"
 	"github.com/anamorph/anamorph/internal/par"
 	"github.com/anamorph/anamorph/internal/vec"
-	"github.com/anamorph/anamorph/report"
 	"github.com/anamorph/anamorph/validate"
 	"github.com/anamorph/anamorph/warp"
 )
@@ -40,7 +40,7 @@ type campaign struct {
 
 // Spatial returns the report on a spatial model, given its cross-validation, which
 // is the zero value if there could be none.
-func Spatial(ctx context.Context, m *gp.Model, names Names, crossed validate.Report) (*report.Report, error) {
+func Spatial(ctx context.Context, m *gp.Model, names Names, crossed validate.Report) (*draw.Report, error) {
 	s, err := newStudy(ctx, m, names)
 	if err != nil {
 		return nil, err
@@ -152,7 +152,7 @@ func (s *study) trusted(j int) []float64 {
 }
 
 // distributions describes the samples before and after the warping, declustered.
-func (s *study) distributions() (*report.Report, error) {
+func (s *study) distributions() (*draw.Report, error) {
 	w, x := s.model.Warping(), slices.Clone(s.samples.Values)
 	for j := range x {
 		x[j] = s.trusted(j)
@@ -204,12 +204,12 @@ func (s *study) distributions() (*report.Report, error) {
 				sides[i] = cmp.Or(side, sides[i])
 			}
 		}
-		r.Pairs[k].Points = &report.Points{X: z[a], Y: z[b], Censored: sides}
+		r.Pairs[k].Points = &draw.Points{X: z[a], Y: z[b], Censored: sides}
 	}
 	return r, nil
 }
 
-func (s *study) addVariograms(ctx context.Context, r *report.Report) error {
+func (s *study) addVariograms(ctx context.Context, r *draw.Report) error {
 	variograms, err := s.model.Variograms(ctx)
 	if err != nil {
 		return err
@@ -227,11 +227,11 @@ func (s *study) addVariograms(ctx context.Context, r *report.Report) error {
 	return nil
 }
 
-func (s *study) test(crossed validate.Report, j int) *report.Test {
+func (s *study) test(crossed validate.Report, j int) *draw.Test {
 	if crossed.HeldOut == nil || len(crossed.HeldOut[j]) == 0 {
 		return nil
 	}
-	held, t := crossed.HeldOut[j], &report.Test{Result: crossed.Variables[j]}
+	held, t := crossed.HeldOut[j], &draw.Test{Result: crossed.Variables[j]}
 	suspects, p := s.suspects(j), &t.Scatter
 	for k, h := range held {
 		side := s.samples.Side(j, h.Row)
@@ -252,7 +252,7 @@ func (s *study) test(crossed validate.Report, j int) *report.Test {
 	strips := min(max(int(math.Sqrt(float64(len(held)))/2), 4), 20)
 	for _, a := range s.axes() {
 		bands := validate.Swath(held, strips, func(h validate.HeldOut) float64 { return s.places[a][h.Row] })
-		t.Swaths = append(t.Swaths, report.Swath{Axis: s.names.Coords[a], Bands: bands})
+		t.Swaths = append(t.Swaths, draw.Swath{Axis: s.names.Coords[a], Bands: bands})
 	}
 	if t.From != nil {
 		t.Note = fmt.Sprintf("Values and predictions under %g are scored and averaged as that limit. ", *t.From)

@@ -1,10 +1,10 @@
-// Package report draws plain results as one HTML page.
+// Package draw draws plain results as one HTML page.
 //
 // The page holds its own plots, as SVG, and its own images, as PNG. It has no
 // script, and loads nothing. Names and notices are always shown as text.
 //
 // The package computes no statistics. Those come from packages warp, gp and validate.
-package report
+package draw
 
 import (
 	"github.com/anamorph/anamorph/gp"
