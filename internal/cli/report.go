@@ -13,7 +13,7 @@ import (
 
 	"github.com/anamorph/anamorph/gp"
 	"github.com/anamorph/anamorph/internal/draw"
-	"github.com/anamorph/anamorph/internal/review"
+	"github.com/anamorph/anamorph/report"
 	"github.com/anamorph/anamorph/table"
 	"github.com/anamorph/anamorph/validate"
 	"github.com/anamorph/anamorph/warp"
@@ -61,18 +61,18 @@ func (c *reportCommand) Run(ctx context.Context) error {
 }
 
 // report gathers the page of a model, given any cross-validation.
-func (m *model) report(ctx context.Context, s scores) (r *draw.Report, err error) {
+func (m *model) report(ctx context.Context, s scores) (r *report.Page, err error) {
 	_, stop := startProgress("Drawing")
 	defer stop()
-	names := review.Names{Vars: m.Vars, Latents: m.latentNames()}
+	names := report.Names{Vars: m.Vars, Latents: m.latentNames()}
 	if m.Spatial == nil {
-		r, err = review.Warping(m.warping, names, m.Summary.Data.Columns, m.Summary.Latent.Columns, m.Summary.Sketches)
+		r, err = report.Warping(m.warping, names, m.Summary.Data.Columns, m.Summary.Latent.Columns, m.Summary.Sketches)
 	} else {
 		names.Coords, names.Covariates = m.Spatial.Coords, m.Spatial.Covariates
 		if m.Spatial.Outliers != nil {
 			names.Lines = m.Spatial.Outliers.Lines
 		}
-		r, err = review.Spatial(ctx, m.Spatial.process, names, s.report)
+		r, err = report.Spatial(ctx, m.Spatial.process, names, s.report)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot draw the report: %w", m.named(err))
@@ -107,7 +107,7 @@ func (m *model) method(s scores) []string {
 	return paragraphs
 }
 
-func (m *model) addRankings(r *draw.Report) {
+func (m *model) addRankings(r *report.Page) {
 	for j, ranking := range m.Summary.Rankings {
 		if len(ranking) > 0 {
 			r.Variables[j].Tables = append(r.Variables[j].Tables, chainTable(ranking))
@@ -156,7 +156,7 @@ func modelTable(ranking validate.Ranking) draw.Table {
 	return t
 }
 
-func (m *model) addEffects(r *draw.Report, names []string) {
+func (m *model) addEffects(r *report.Page, names []string) {
 	terms := m.Spatial.effects()
 	for k, trend := range m.Spatial.process.Trends() {
 		t := draw.Table{

@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/anamorph/anamorph/internal/cols"
-	"github.com/anamorph/anamorph/internal/review"
+	"github.com/anamorph/anamorph/report"
 	"github.com/anamorph/anamorph/warp"
 )
 
@@ -26,7 +26,7 @@ type summary struct {
 	Rankings [][]warp.Candidate `json:"rankings,omitempty"`
 	Notices  []string           `json:"notices,omitempty"`
 	// Sketches are for the report on a warping alone, which keeps no samples.
-	Sketches *review.Sketches `json:"sketches,omitempty"`
+	Sketches *report.Sketches `json:"sketches,omitempty"`
 }
 
 // check refuses a loaded summary that does not belong to a warping of this shape.
@@ -83,7 +83,7 @@ func (m *model) diagnose(ctx context.Context, s samples) (data, latent warp.Diag
 }
 
 // sketch describes the samples for the report, with their limits as they are.
-func (m *model) sketch(s samples) (*review.Sketches, error) {
+func (m *model) sketch(s samples) (*report.Sketches, error) {
 	x, censored := s.x, m.withZeros(s.x, s.censored)
 	if !m.warping.Shape().Elementwise { // a row of limits may be no valid composition
 		x = withoutLimits(x, censored)
@@ -92,7 +92,7 @@ func (m *model) sketch(s samples) (*review.Sketches, error) {
 	if err != nil {
 		return nil, err
 	}
-	return review.Sketch(m.warping, s.x, z, s.weights, censored)
+	return report.Sketch(m.warping, s.x, z, s.weights, censored)
 }
 
 // hasNoScore marks a candidate that failed on held-out values. JSON has no infinity.

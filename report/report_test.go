@@ -1,4 +1,4 @@
-package review
+package report
 
 import (
 	"fmt"
@@ -10,7 +10,6 @@ import (
 	"testing"
 
 	"github.com/anamorph/anamorph/gp"
-	"github.com/anamorph/anamorph/internal/draw"
 	"github.com/anamorph/anamorph/validate"
 )
 
@@ -29,7 +28,7 @@ func slope(n int, sides ...float64) gp.Samples {
 	return s
 }
 
-func reviewOf(t *testing.T, s gp.Samples, covariance string, tested bool) (*draw.Report, string) {
+func reportOn(t *testing.T, s gp.Samples, covariance string, tested bool) (*Page, string) {
 	t.Helper()
 	m := must(gp.Fit(t.Context(), s, gp.Options{Covariances: []gp.Covariance{must(gp.ParseCovariance(covariance))}}))
 	var crossed validate.Report
@@ -63,7 +62,7 @@ func TestSlicesShowTheFieldWhereTheirTitlesSay(t *testing.T) {
 		if len(c.sides) < 3 {
 			covariance = strings.Replace(smooth, ", vertical=500", "", 1)
 		}
-		r, _ := reviewOf(t, slope(60, c.sides...), covariance, true)
+		r, _ := reportOn(t, slope(60, c.sides...), covariance, true)
 		if got := len(r.Variables[0].Maps); got != c.slices {
 			t.Fatalf("%v has %d slices", c.sides, got)
 		}
@@ -96,7 +95,7 @@ func TestEachVariableIsBlankFarFromItsOwnSamples(t *testing.T) {
 			s.Values[1][i] = math.NaN()
 		}
 	}
-	r, _ := reviewOf(t, s, "exponential", false)
+	r, _ := reportOn(t, s, "exponential", false)
 	for j, want := range []float64{0.97, 0.55} {
 		mean := r.Variables[j].Maps[0].Mean
 		if got := float64(len(slices.DeleteFunc(slices.Clone(mean), math.IsNaN))) / float64(len(mean)); math.Abs(got-want) > 0.07 {
@@ -112,7 +111,7 @@ func TestLongitudesCrossTheDateLine(t *testing.T) {
 		s.Coords[0][i], s.Coords[1][i] = math.Remainder(178+s.Coords[0][i], 360), 59+s.Coords[1][i]
 	}
 	s.LonLat = true
-	r, page := reviewOf(t, s, "exponential", true)
+	r, page := reportOn(t, s, "exponential", true)
 	if f := r.Variables[0].Maps[0].Frame; f.X.To-f.X.From > 5 || math.Abs(f.Aspect-2) > 0.02 || !strings.Contains(page, "Distance, km") {
 		t.Errorf("the frame is %+v", f)
 	}
@@ -121,7 +120,7 @@ func TestLongitudesCrossTheDateLine(t *testing.T) {
 func TestAGrossErrorIsListed(t *testing.T) {
 	s := slope(150, 10, 10)
 	s.Values[0][41] = 987
-	r, _ := reviewOf(t, s, "exponential + outliers", true)
+	r, _ := reportOn(t, s, "exponential + outliers", true)
 	if v := r.Variables[0]; len(v.Tables) != 1 || !slices.Equal(v.Survey.Views[0].Ringed, []int{41}) || v.Tables[0].Rows[0].Cells[0] != "42" ||
 		v.Verdict.Grade() == validate.Pass {
 		t.Errorf("got the tables %+v", v.Tables)
@@ -134,8 +133,15 @@ func TestOddSamples(t *testing.T) {
 		"one place": {Coords: [][]float64{{0, 0, 0}, {0, 0, 0}, {0, 0, 0}}, Values: [][]float64{{1, 2, 4}}},
 		"huge":      {Coords: [][]float64{{0, 1e9, 3e9}, {0, 1e-3, 0}}, Values: [][]float64{{1e30, -2e30, 0}}},
 	} {
-		if _, page := reviewOf(t, s, "exponential(sill=1, range=10) + noise(0.1) + mean(0)", false); !strings.Contains(page, "<b>No.</b>") {
+		if _, page := reportOn(t, s, "exponential(sill=1, range=10) + noise(0.1) + mean(0)", false); !strings.Contains(page, "<b>No.</b>") {
 			t.Errorf("%s is trusted", name)
 		}
+	}
+}
+
+func TestTooFewNamesAreAnError(t *testing.T) {
+	m := must(gp.Fit(t.Context(), slope(30, 10, 10), gp.Options{}))
+	if _, err := Spatial(t.Context(), m, Names{Vars: []string{"v"}}, validate.Report{}); err == nil || !strings.Contains(err.Error(), "2 coordinates") {
+		t.Errorf("got %v", err)
 	}
 }

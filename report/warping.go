@@ -1,85 +1,16 @@
-// Package review gathers what a report shows about a model. It asks packages
-// warp, gp and validate for the statistics, and lays out the maps.
-package review
+package report
 
 import (
 	"cmp"
-	"errors"
 	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/anamorph/anamorph/internal/draw"
-	"github.com/anamorph/anamorph/internal/par"
-	"github.com/anamorph/anamorph/internal/vec"
 	"github.com/anamorph/anamorph/validate"
 	"github.com/anamorph/anamorph/warp"
 )
-
-// Names are those of a model's columns and samples.
-type Names struct {
-	Vars, Latents, Coords, Covariates []string
-	// Lines holds each sample's line in its table. Nil numbers them from 1.
-	Lines []int
-}
-
-// Sketches are what a warping alone keeps of its samples.
-type Sketches struct {
-	Data   []warp.Sketch     `json:"data"`
-	Latent []warp.Sketch     `json:"latent"`
-	Pairs  []warp.PairSketch `json:"pairs,omitempty"`
-}
-
-const mostPairs = 6
-
-// Sketch describes samples x and their latent values z. Censored is as in gp.Samples.
-func Sketch(w warp.Warping, x, z [][]float64, weights []float64, censored [][]int8) (s *Sketches, err error) {
-	s = &Sketches{Data: make([]warp.Sketch, len(x)), Latent: make([]warp.Sketch, len(z))}
-	z, latentSides := latentLimits(w, z, censored)
-	err = par.For(len(x)+len(z), func(k int) (err error) {
-		if j := k - len(x); j >= 0 {
-			s.Latent[j], err = sketchOf(z[j], weights, sidesOf(latentSides, j))
-		} else {
-			s.Data[k], err = sketchOf(x[k], weights, sidesOf(censored, k))
-		}
-		return err
-	})
-	if err != nil {
-		return nil, err
-	}
-	s.Pairs, err = warp.SketchPairs(exact(z, latentSides), weights, mostPairs)
-	return s, err
-}
-
-// sketchOf returns the zero sketch for a column of gaps. A mixing warping gives
-// those if every row has a limit or a gap.
-func sketchOf(column, weights []float64, sides []int8) (warp.Sketch, error) {
-	if lo, hi := vec.MinMax(column); lo > hi {
-		return warp.Sketch{}, nil
-	}
-	return warp.NewSketch(column, weights, sides)
-}
-
-// Check returns an error unless decoded sketches fit a warping's shape.
-func (s *Sketches) Check(shape warp.Shape) error {
-	if s == nil {
-		return nil
-	}
-	if len(s.Data) != shape.In || len(s.Latent) != shape.Out {
-		return errors.New("its sketches do not match its warping")
-	}
-	var faults []error
-	for _, sketch := range append(s.Data[:shape.In:shape.In], s.Latent...) {
-		if sketch.Shares != nil {
-			faults = append(faults, sketch.Check())
-		}
-	}
-	for _, pair := range s.Pairs {
-		faults = append(faults, pair.Check(shape.Out))
-	}
-	return cmp.Or(faults...)
-}
 
 // sidesOf returns column j, or nil if it has no limit.
 func sidesOf(censored [][]int8, j int) []int8 {
@@ -117,9 +48,12 @@ func exact(table [][]float64, censored [][]int8) [][]float64 {
 	return table
 }
 
-// Warping returns the report on a warping alone. Without sketches it has no
-// histograms.
-func Warping(w warp.Warping, names Names, data, latent []warp.Normality, s *Sketches) (*draw.Report, error) {
+// Warping returns the report on a warping alone, given what [warp.Diagnose] says of
+// the data and of their latent values. With nil for those of [Sketch] it has no histograms.
+func Warping(w warp.Warping, names Names, data, latent []warp.Normality, s *Sketches) (*Page, error) {
+	if err := cmp.Or(names.check(len(data), len(latent), 0, 0), s.Check(w.Shape())); err != nil {
+		return nil, err
+	}
 	r, err := distributions(w, names, data, latent, s)
 	if err != nil {
 		return nil, err
@@ -134,8 +68,8 @@ func Warping(w warp.Warping, names Names, data, latent []warp.Normality, s *Sket
 	return r, nil
 }
 
-func distributions(w warp.Warping, names Names, data, latent []warp.Normality, s *Sketches) (r *draw.Report, err error) {
-	r = &draw.Report{Variables: make([]draw.Variable, len(data))}
+func distributions(w warp.Warping, names Names, data, latent []warp.Normality, s *Sketches) (r *Page, err error) {
+	r = &Page{Variables: make([]draw.Variable, len(data))}
 	all := make([]draw.Latent, len(latent))
 	for k := range all {
 		if all[k].Distribution = (draw.Distribution{Name: names.Latents[k], Normality: latent[k]}); s != nil && s.Latent[k].Shares != nil {
@@ -166,7 +100,7 @@ func distributions(w warp.Warping, names Names, data, latent []warp.Normality, s
 	return r, nil
 }
 
-func latents(r *draw.Report) (all []*draw.Latent) {
+func latents(r *Page) (all []*draw.Latent) {
 	if r.Mixed != nil {
 		for k := range r.Mixed.Latents {
 			all = append(all, &r.Mixed.Latents[k])

@@ -1,4 +1,4 @@
-package review
+package report
 
 import (
 	"cmp"
@@ -17,7 +17,7 @@ import (
 	"github.com/anamorph/anamorph/warp"
 )
 
-// A study is a spatial model under review.
+// A study is a spatial model that is reported on.
 type study struct {
 	model *gp.Model
 	names Names
@@ -40,7 +40,7 @@ type campaign struct {
 
 // Spatial returns the report on a spatial model, given its cross-validation, which
 // is the zero value if there could be none.
-func Spatial(ctx context.Context, m *gp.Model, names Names, crossed validate.Report) (*draw.Report, error) {
+func Spatial(ctx context.Context, m *gp.Model, names Names, crossed validate.Report) (*Page, error) {
 	s, err := newStudy(ctx, m, names)
 	if err != nil {
 		return nil, err
@@ -68,6 +68,9 @@ func (s *study) converged(j int) bool {
 
 func newStudy(ctx context.Context, m *gp.Model, names Names) (*study, error) {
 	s := &study{model: m, names: names, samples: m.Samples(), suspect: m.Outliers()}
+	if err := names.check(len(s.samples.Values), len(m.Covariances()), len(s.samples.Coords), len(s.samples.Covariates)); err != nil {
+		return nil, err
+	}
 	if s.places = slices.Clone(s.samples.Coords); s.samples.LonLat {
 		s.places[0] = unwrapped(s.places[0])
 	}
@@ -152,7 +155,7 @@ func (s *study) trusted(j int) []float64 {
 }
 
 // distributions describes the samples before and after the warping, declustered.
-func (s *study) distributions() (*draw.Report, error) {
+func (s *study) distributions() (*Page, error) {
 	w, x := s.model.Warping(), slices.Clone(s.samples.Values)
 	for j := range x {
 		x[j] = s.trusted(j)
@@ -209,7 +212,7 @@ func (s *study) distributions() (*draw.Report, error) {
 	return r, nil
 }
 
-func (s *study) addVariograms(ctx context.Context, r *draw.Report) error {
+func (s *study) addVariograms(ctx context.Context, r *Page) error {
 	variograms, err := s.model.Variograms(ctx)
 	if err != nil {
 		return err

@@ -1,4 +1,4 @@
-package review
+package report
 
 import (
 	"context"
@@ -91,7 +91,7 @@ func (p plane) centres() [][]float64 {
 	return table
 }
 
-func (s *study) addMaps(ctx context.Context, r *draw.Report) error {
+func (s *study) addMaps(ctx context.Context, r *Page) error {
 	typical, note := s.typicalCovariates()
 	r.MapNote = note
 	for _, p := range s.planes() {
