@@ -157,7 +157,7 @@ func (e *xlsxEncoder) openCell(dst []byte, column int, row []byte) []byte {
 
 // appendSheetCell closes a cell. Untyped digits are a number unless their column holds labels.
 func appendSheetCell(dst []byte, c cell, column nature) []byte {
-	measures := column.within(numberNature|gapNature|remarkNature) || column&realNature != 0 && column&numeralNature == 0
+	measures := column.within(numberNature | gapNature | remarkNature)
 	switch n := natureOf(&c); {
 	case n&numberNature != 0 && (measures || c.kind != kindUntyped):
 		v, _ := numberIn(&c)

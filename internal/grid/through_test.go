@@ -14,7 +14,7 @@ func TestThroughFindsAShuffledGridWithHoles(t *testing.T) {
 	for _, spec := range []string{"0.3:5.1:0.1", "500005:500995:10,5200000.1:5200020.1:0.4", "-6:6:1.5,-3:-1:1,7:7:1", "0:9:3,0:40:5,-2:2:0.25"} {
 		want, _ := grid.Parse(spec)
 		all, places := want.Nodes(0, want.Len()), make([][]float64, len(want))
-		kept := append(random.Perm(want.Len())[:want.Len()/2], 0, want.Len()-1)
+		kept := append([]int{0, want.Len() - 1}, random.Perm(want.Len())[:want.Len()/2]...)
 		for k := range places {
 			for _, node := range kept {
 				places[k] = append(places[k], all[k][node]*(1+2e-16*float64(random.IntN(3))))
