@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/anamorph/anamorph/internal/cols"
 )
 
 // sites holds the samples that have all their coordinates.
@@ -28,7 +30,7 @@ func newSites(coords [][]float64) (sites, error) {
 	}
 	s.rows = make([]int, 0, len(coords[0]))
 	for i := range coords[0] {
-		if !slices.ContainsFunc(coords, func(axis []float64) bool { return math.IsNaN(axis[i]) }) {
+		if !cols.HasGap(coords, i) {
 			s.rows = append(s.rows, i)
 		}
 	}

@@ -75,14 +75,6 @@ func (s Samples) Subset(rows []int) Samples {
 
 func (s Samples) clone() Samples { return s.Subset(cols.Sequence(s.Len())) }
 
-func sequence(n int) []int {
-	rows := make([]int, n)
-	for i := range rows {
-		rows[i] = i
-	}
-	return rows
-}
-
 // maxSamples keeps positions within an int32.
 const maxSamples = 1 << 30
 

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/anamorph/anamorph/internal/cols"
 	"github.com/anamorph/anamorph/internal/near"
 	"github.com/anamorph/anamorph/internal/par"
 )
@@ -76,7 +77,7 @@ func (m *Model) Variograms(ctx context.Context) (all [][]Variogram, err error) {
 func (k *kriger) believed(ctx context.Context, r readings) (Normal, error) {
 	const neighbors = 31
 	b := Normal{slices.Clone(r.z), make([]float64, len(r.z))}
-	rows := slices.DeleteFunc(sequence(len(r.extra)), func(i int) bool { return r.extra[i] == 0 })
+	rows := slices.DeleteFunc(cols.Sequence(len(r.extra)), func(i int) bool { return r.extra[i] == 0 })
 	if len(rows) == 0 {
 		return b, nil
 	}

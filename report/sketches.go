@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 
+	"github.com/anamorph/anamorph/internal/cols"
 	"github.com/anamorph/anamorph/internal/par"
 	"github.com/anamorph/anamorph/internal/vec"
 	"github.com/anamorph/anamorph/warp"
@@ -33,7 +34,7 @@ func Sketch(w warp.Warping, x, z [][]float64, weights []float64, censored [][]in
 	if err != nil {
 		return nil, err
 	}
-	s.Pairs, err = warp.SketchPairs(exact(z, latentSides), weights, mostPairs)
+	s.Pairs, err = warp.SketchPairs(cols.WithoutLimits(z, latentSides), weights, mostPairs)
 	return s, err
 }
 

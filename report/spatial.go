@@ -77,7 +77,7 @@ func newStudy(ctx context.Context, m *gp.Model, names Names) (*study, error) {
 	needed, used := s.samples.Targets(), []int{}
 	rows := make([][]int, len(s.samples.Values))
 	for i := range s.samples.Len() {
-		usable, seen := !slices.ContainsFunc(needed, func(column []float64) bool { return math.IsNaN(column[i]) }), false
+		usable, seen := !cols.HasGap(needed, i), false
 		for j, column := range s.samples.Values {
 			if !usable {
 				column[i] = math.NaN()
@@ -162,7 +162,7 @@ func (s *study) distributions() (*Page, error) {
 	}
 	measured := x
 	if !w.Shape().Elementwise { // a row of limits may be no valid composition
-		measured = exact(x, s.samples.Censored)
+		measured = cols.WithoutLimits(x, s.samples.Censored)
 	}
 	z, _, err := warp.Forward(w, measured)
 	if err != nil {
@@ -192,7 +192,7 @@ func (s *study) distributions() (*Page, error) {
 		return nil, err
 	}
 	sketches := &Sketches{Data: all[:len(x)], Latent: all[len(x):]}
-	if sketches.Pairs, err = warp.SketchPairs(exact(z, latentSides), s.all.weights, mostPairs); err != nil {
+	if sketches.Pairs, err = warp.SketchPairs(cols.WithoutLimits(z, latentSides), s.all.weights, mostPairs); err != nil {
 		return nil, err
 	}
 	r, err := distributions(w, s.names, measures[:len(x)], measures[len(x):], sketches)

@@ -113,7 +113,7 @@ func (s *study) facts(j int, d draw.Distribution, values []float64, sides []int8
 		}
 		count("Below a limit", bySide[0])
 		count("Above a limit", bySide[2])
-		if lo, hi := vec.MinMax(exact([][]float64{s.trusted(j)}, s.samples.Censored[j:j+1])[0]); lo <= hi {
+		if lo, hi := vec.MinMax(cols.WithoutLimits([][]float64{s.trusted(j)}, s.samples.Censored[j:j+1])[0]); lo <= hi {
 			add("Least exact value", lo)
 			add("Greatest exact value", hi)
 		}

@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/anamorph/anamorph/internal/cols"
 	"github.com/anamorph/anamorph/internal/draw"
 	"github.com/anamorph/anamorph/validate"
 	"github.com/anamorph/anamorph/warp"
@@ -27,25 +28,9 @@ func latentLimits(w warp.Warping, z [][]float64, censored [][]int8) ([][]float64
 		return z, censored
 	}
 	for _, sides := range censored {
-		z = exact(z, slices.Repeat([][]int8{sides}, len(z)))
+		z = cols.WithoutLimits(z, slices.Repeat([][]int8{sides}, len(z)))
 	}
 	return z, nil
-}
-
-// exact returns a table with gaps in place of its limits.
-func exact(table [][]float64, censored [][]int8) [][]float64 {
-	table = slices.Clone(table)
-	for j := range table {
-		if sides := sidesOf(censored, j); sides != nil {
-			table[j] = slices.Clone(table[j])
-			for i, side := range sides {
-				if side != 0 {
-					table[j][i] = math.NaN()
-				}
-			}
-		}
-	}
-	return table
 }
 
 // Warping returns the report on a warping alone, given what [warp.Diagnose] says of

@@ -9,6 +9,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/anamorph/anamorph/internal/cols"
 	"github.com/anamorph/anamorph/internal/disk"
 	"github.com/anamorph/anamorph/internal/grid"
 )
@@ -27,7 +28,7 @@ func (p *placedRows) add(b *Batch, axes int) (rows []int) {
 		p.coords = make([][]float64, axes)
 	}
 	for i := range b.Rows() {
-		if slices.ContainsFunc(b.Columns[:axes], func(x []float64) bool { return math.IsNaN(x[i]) }) {
+		if cols.HasGap(b.Columns[:axes], i) {
 			continue
 		}
 		for k := range p.coords {

@@ -8,6 +8,10 @@
 //
 // [Auto] fits a model whose warping and covariance are chosen on held-out CRPS.
 //
+// [Report.Verdict] says whether a cross-validated map can be trusted, and [Coverage]
+// and [Swath] show where it cannot. A [Footprint] is the ground that the samples
+// speak for. [GaussianVerdict] judges a warping alone.
+//
 // Tables are slices of columns, and NaN is a gap. Nothing depends on a seed or
 // on the number of threads.
 package validate

@@ -10,16 +10,25 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode"
 
 	"github.com/anamorph/anamorph/warp"
 )
 
 var hostileCases = flag.Int("hostile", 150, "number of random chains to try on hostile columns")
 
-var hostileLinks = []string{
+var hostileLinks = withOtherKinds([]string{
 	"identity", "zscore", "zscore(robust=true)", "center", "scale", "log", "softplus", "sigmoid", "boxcox", "yeojohnson",
 	"arcsinh", "sinharcsinh", "spline", "spline(knots_per_arm=2, backbone=rq)", "normalscore", "auto",
 	"pca", "robustpca", "rotation", "ilr", "clr | pca", "scaledsimplex | pca", "ppmt(max_sweeps=1)",
+})
+
+// withOtherKinds adds each registered kind that the links lack, but for those that
+// only hold other links, and the flows, which are too slow.
+func withOtherKinds(links []string) []string {
+	known := strings.FieldsFunc(strings.Join(links, " "), func(c rune) bool { return !unicode.IsLetter(c) })
+	known = append(known, "centeredlogratio", "isometriclogratio", "chainedwarping", "percolumn", "continuousnormalizingflow", "tensorproductflow")
+	return append(links, slices.DeleteFunc(warp.Kinds(), func(kind string) bool { return slices.Contains(known, kind) })...)
 }
 
 // hostileColumns make a value from a standard normal one and the row's number.

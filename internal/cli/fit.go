@@ -118,7 +118,7 @@ func (f *fitFlags) read(ctx context.Context) (s samples, err error) {
 	}
 	s.coords = s.batch.Columns[len(f.Vars):][:len(f.Coords)]
 	s.leaveOut("without a coordinate", func(i int) bool {
-		return slices.ContainsFunc(s.coords, func(axis []float64) bool { return math.IsNaN(axis[i]) })
+		return cols.HasGap(s.coords, i)
 	})
 	if err := s.takeCovariates(f.spatialFlags, len(f.Vars)+len(f.Coords)); err != nil || f.Weights == "" {
 		return s, err

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/anamorph/anamorph/internal/cols"
 	"github.com/anamorph/anamorph/table"
 	"github.com/anamorph/anamorph/warp"
 )
@@ -45,7 +46,7 @@ func (c *forwardCommand) Run(ctx context.Context) error {
 		x, z, logDet := b.Columns, dst[:width], dst[width]
 		censored := m.withZeros(x, marks(b, len(x)))
 		writeMarks(dst[width+1:], x, censored)
-		if err := warp.ForwardTo(z, logDet, m.warping, withoutLimits(x, censored)); err != nil || censored == nil {
+		if err := warp.ForwardTo(z, logDet, m.warping, cols.WithoutLimits(x, censored)); err != nil || censored == nil {
 			return err
 		}
 		met = true
@@ -61,7 +62,7 @@ func writeMarks(dst, x [][]float64, censored [][]int8) {
 	for j, column := range dst {
 		for i, v := range x[j] {
 			if column[i] = v; !math.IsNaN(v) {
-				column[i] = float64(side(censored, j, i))
+				column[i] = float64(cols.Side(censored, j, i))
 			}
 		}
 	}

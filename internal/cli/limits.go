@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/anamorph/anamorph/gp"
+	"github.com/anamorph/anamorph/internal/cols"
 	"github.com/anamorph/anamorph/internal/normal"
 	"github.com/anamorph/anamorph/table"
 	"github.com/anamorph/anamorph/warp"
@@ -118,12 +119,12 @@ func (m *model) forwardLimits(ctx context.Context, z [][]float64, logDet []float
 	var rows []int
 	part, sides := make([][]float64, len(x)), make([][]int8, len(x))
 	for i := range logDet {
-		if !hasLimit(censored, i) || !elementwise && slices.ContainsFunc(x, func(column []float64) bool { return math.IsNaN(column[i]) }) {
+		if !cols.HasLimit(censored, i) || !elementwise && cols.HasGap(x, i) {
 			continue
 		}
 		rows = append(rows, i)
 		for j := range x {
-			part[j], sides[j] = append(part[j], x[j][i]), append(sides[j], side(censored, j, i))
+			part[j], sides[j] = append(part[j], x[j][i]), append(sides[j], cols.Side(censored, j, i))
 		}
 	}
 	scale := m.latentScale(m.Summary.Latent.Columns)
@@ -144,33 +145,6 @@ func (m *model) forwardLimits(ctx context.Context, z [][]float64, logDet []float
 		}
 	}
 	return nil
-}
-
-func side(censored [][]int8, j, i int) int8 {
-	if censored == nil || censored[j] == nil {
-		return 0
-	}
-	return censored[j][i]
-}
-
-func hasLimit(censored [][]int8, i int) bool {
-	return slices.ContainsFunc(censored, func(sides []int8) bool { return sides != nil && sides[i] != 0 })
-}
-
-// withoutLimits returns the table with a gap in place of each limit.
-func withoutLimits(x [][]float64, censored [][]int8) [][]float64 {
-	x = slices.Clone(x)
-	for j, sides := range censored {
-		if sides != nil {
-			x[j] = slices.Clone(x[j])
-		}
-		for i, side := range sides {
-			if side != 0 {
-				x[j][i] = math.NaN()
-			}
-		}
-	}
-	return x
 }
 
 // spreadLimits replaces each limit by a value from the variable's own Kaplan–Meier

@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"github.com/anamorph/anamorph/internal/vec"
+	"github.com/anamorph/anamorph/table"
 )
 
 // A shardFolder is where a test runs the command.
@@ -87,8 +88,8 @@ func (f shardFolder) writeSites(name string, rows int) {
 
 func TestMergeEqualsTheSingleRun(t *testing.T) {
 	const grid = " --grid 1:4:0.25,1:5:0.25"
-	tables := []string{".csv", ".dat", ".xlsx", ".parquet"}
-	grids := append([]string{".tif", ".vti"}, tables...)
+	tables, rasters := table.Extensions()
+	grids := slices.Concat(rasters, tables)
 	for _, c := range []struct {
 		job     string
 		shards  int

@@ -16,7 +16,7 @@ import (
 
 type simulateCommand struct {
 	targetFlags
-	Output      string `json:"-" short:"o" placeholder:"FILE" help:"Table (.csv, .dat, .xlsx or .parquet) or grid (.tif or .vti) to write, or - for CSV on standard output. It may be left out with --tonnage."`
+	Output      string `json:"-" short:"o" placeholder:"FILE" help:"Table (${tables}) or grid (${rasters}) to write, or - for CSV on standard output. It may be left out with --tonnage."`
 	Count       int    `short:"n" required:"" placeholder:"COUNT" help:"Number of realizations, at most 10,000."`
 	Seed        uint64 `default:"1" placeholder:"N" help:"Seed of the random numbers. The default is 1."`
 	Ground      bool   `help:"Simulate the ground, without the noise of a measurement."`

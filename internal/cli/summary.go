@@ -86,7 +86,7 @@ func (m *model) diagnose(ctx context.Context, s samples) (data, latent warp.Diag
 func (m *model) sketch(s samples) (*report.Sketches, error) {
 	x, censored := s.x, m.withZeros(s.x, s.censored)
 	if !m.warping.Shape().Elementwise { // a row of limits may be no valid composition
-		x = withoutLimits(x, censored)
+		x = cols.WithoutLimits(x, censored)
 	}
 	z, _, err := warp.Forward(m.warping, x)
 	if err != nil {
