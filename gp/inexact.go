@@ -16,7 +16,7 @@ func (g group) read(ctx context.Context, w warp.Warping, latents []Latent, fitSh
 	g = g.withSpike(c)
 	var z [][]float64
 	if c.Outliers.value > 0 {
-		z, s, err = g.suspect(w, c.Outliers.value)
+		z, s, err = g.suspect(w, c.Outliers.value, g)
 	} else {
 		z, _, err = g.forwardExact(w)
 	}

@@ -80,14 +80,19 @@ func span(w warp.Warping) (ends []float64, err error) {
 	return ends, warp.BackwardTo([][]float64{ends}, w, [][]float64{{-largest, largest}})
 }
 
+// exactRows lists those of a group of one variable that have no limit.
+func (g group) exactRows() []int {
+	return slices.DeleteFunc(cols.Sequence(g.Len()), func(i int) bool { return g.Side(0, i) != 0 })
+}
+
 // suspect returns the latent values of a group of one variable, and the suspicion
-// of its exact ones.
-func (g group) suspect(w warp.Warping, share float64) ([][]float64, *suspicion, error) {
+// of its exact ones. The exact values of samples shape the wide component.
+func (g group) suspect(w warp.Warping, share float64, samples group) ([][]float64, *suspicion, error) {
 	ends, err := span(w)
 	if err != nil {
 		return nil, nil, err
 	}
-	s := &suspicion{rows: slices.DeleteFunc(cols.Sequence(g.Len()), func(i int) bool { return g.Side(0, i) != 0 }), share: share}
+	s := &suspicion{rows: g.exactRows(), share: share}
 	values := slices.Clone(g.Values[0])
 	for _, i := range s.rows {
 		if values[i] < floats.Min(ends) || values[i] > floats.Max(ends) {
@@ -95,10 +100,12 @@ func (g group) suspect(w warp.Warping, share float64) ([][]float64, *suspicion, 
 		}
 	}
 	z, logDet, err := warp.Forward(w, [][]float64{values})
-	if err != nil || len(s.rows) == 0 {
+	usual := cols.Pick(samples.Values[0], samples.exactRows())
+	if err != nil || len(usual) == 0 {
+		s.rows = nil
 		return z, s, err
 	}
-	wide := wideDensity(cols.Pick(g.Values[0], s.rows))
+	wide := wideDensity(usual)
 	for _, i := range s.rows {
 		logWide := wide(values[i]) - logDet[i]
 		if math.IsNaN(values[i]) {

@@ -40,6 +40,13 @@ func (k Known) variables() (given, wanted []int) {
 
 func (k Known) side(variable, row int) int8 { return Samples{Censored: k.Censored}.Side(variable, row) }
 
+// group returns that of one known variable.
+func (k Known) group(j int) group {
+	g := group{[]int{j}, cols.Sequence(len(k.Values[j])), Samples{Values: k.Values, Censored: k.Censored}.Select(j)}
+	g.Coords = g.Values // for their length
+	return g
+}
+
 func (k Known) isExact(variable, row int) bool {
 	return k.Values[variable] != nil && !math.IsNaN(k.Values[variable][row]) && k.side(variable, row) == 0
 }
@@ -109,9 +116,7 @@ type clue struct {
 // logarithm, counts as one standard deviation beyond them.
 func (m *Model) clue(k Known, j int) (clue, error) {
 	v := &m.pool().members[j]
-	g := group{[]int{j}, cols.Sequence(len(k.Values[j])), Samples{Values: k.Values, Censored: k.Censored}.Select(j)}
-	g.Coords = g.Values // for their length
-	g = g.withSpike(v.Covariance)
+	g := k.group(j).withSpike(v.Covariance)
 	z, _, err := warp.Forward(m.parts[j].warping, g.Values)
 	if err != nil {
 		return clue{}, g.locate(err)
@@ -130,6 +135,9 @@ func (m *Model) clue(k Known, j int) (clue, error) {
 
 // predictCoupled conditions the variables' joint normal distribution at each target.
 func (m *Model) predictCoupled(ctx context.Context, targets [][]float64, q Query) (all []Prediction, err error) {
+	if q.Known.Values, err = m.withoutGrossErrors(ctx, targets, q); err != nil {
+		return nil, err
+	}
 	given, wanted := q.Known.variables()
 	u := &update{Coupling: m.coupling, ground: q.Ground, columns: make([]kriged, len(m.parts)), clues: make([]clue, len(given))}
 	for a, j := range given {

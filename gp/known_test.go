@@ -119,3 +119,19 @@ func TestKnownErrors(t *testing.T) {
 		t.Errorf("a negative value gives %v", err)
 	}
 }
+
+func TestAKnownGrossErrorCountsAsAGap(t *testing.T) {
+	all, held := holdOut(lognormal(1, 204, 2, 2), 200)
+	all.Values[1][7] *= 1000
+	m := fit(t, all, options("log", "exponential + outliers"))
+	usual := predict(t, m, held.Coords, Query{Quantiles: []float64{0.9}})
+	high := usual[1].Quantiles[0]
+	values := []float64{1000 * high[0], high[1], math.NaN(), 0.01}
+	got := predict(t, m, held.Coords, knowing(values, []int8{0, 0, 0, -1}))[0].Mean
+	floats.Div(got, usual[0].Mean)
+	within(t, "given an error", got[0], 1, 1e-9)
+	within(t, "given a gap", got[2], 1, 1e-9)
+	if got[1] < 1.05 || got[3] > 0.95 || math.IsNaN(values[0]) {
+		t.Errorf("the values %v change the means by factors of %v", values, got)
+	}
+}

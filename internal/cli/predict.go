@@ -128,7 +128,11 @@ func (f queryFlags) predictBatch(ctx context.Context, m *model, b *table.Batch) 
 	if err != nil {
 		return nil, err
 	}
-	added, err := f.predict(ctx, m, targets, m.known(b))
+	known := m.known(b)
+	if err := m.checkParts(known); err != nil {
+		return nil, m.locateKnown(b, err)
+	}
+	added, err := f.predict(ctx, m, targets, known)
 	return added, m.locateKnown(b, err)
 }
 

@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -38,6 +39,11 @@ func (f givenFlags) give(m *model) error {
 	if m.given = slices.Compact(m.given); len(m.given) == len(m.Vars) {
 		return usagef("--given names every variable of the model, which leaves none to predict")
 	}
+	for _, name := range m.varNames(m.given) {
+		if m.Spatial.Outliers != nil && m.Spatial.Outliers.Chances[name] != nil {
+			notify(name + " has mixture noise, so a given value that is likelier wrong than right counts as a gap")
+		}
+	}
 	return nil
 }
 
@@ -65,6 +71,28 @@ func (m *model) known(b *table.Batch) (k gp.Known) {
 		k.Values[j], k.Censored[j] = append([]float64{}, b.Columns[column]...), b.Censored[column]
 	}
 	return k
+}
+
+// checkParts refuses a row whose given parts exceed their whole by more than an assay
+// would. It would leave nothing for the other parts.
+func (m *model) checkParts(k gp.Known) error {
+	const most = 1.05
+	c := m.Spatial.process.Coupling()
+	if m.given == nil || c == nil || c.Whole == nil {
+		return nil
+	}
+	for i := range k.Values[m.given[0]] {
+		sum := 0.0
+		for _, j := range c.Whole.Parts {
+			if k.Values[j] == nil || math.IsNaN(k.Values[j][i]) || side(k.Censored, j, i) < 0 {
+				continue
+			}
+			if sum += k.Values[j][i]; sum > most*c.Whole.Total {
+				return &warp.DataError{Row: i, Column: j, Err: fmt.Errorf("the given parts sum to %.6g of a total of %.0f; check their unit", sum, c.Whole.Total)}
+			}
+		}
+	}
+	return nil
 }
 
 // locateKnown gives a fault in a given value the batch's own line and column.
