@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/anamorph/anamorph/gp"
+	"github.com/anamorph/anamorph/internal/cols"
 	"github.com/anamorph/anamorph/table"
 )
 
@@ -73,14 +74,17 @@ func (f *tonnageFlags) newCurves(variables int, t *targets, block gp.Block) (cur
 			return nil, usagef("--tonnage needs blocks that fill the grid, but a side of %g has a step of %g", block.Size[a], axis.Step)
 		}
 	}
-	tonnes := slices.Repeat([]float64{f.Density * floats.Prod(block.Size)}, len(t.coords[0]))
+	shares := slices.Repeat([]float64{1}, len(t.coords[0]))
 	if f.Mask != "" {
-		shares := t.rows.Columns[len(t.coords)]
+		shares = t.rows.Columns[len(t.coords)]
 		if i := slices.IndexFunc(shares, func(share float64) bool { return !(share >= 0 && share <= 1) }); i >= 0 {
 			return nil, t.rows.Fault(i, len(t.coords), errors.New("a mask needs a number from 0 to 1 in every row"))
 		}
-		floats.Mul(tonnes, shares)
 	}
+	if err := t.checkApart(block.Size, shares); err != nil {
+		return nil, err
+	}
+	tonnes := floats.ScaleTo(make([]float64, len(shares)), f.Density*floats.Prod(block.Size), shares)
 	for range variables {
 		curve, err := gp.NewGradeTonnage(f.Cutoffs, tonnes)
 		if err != nil {
@@ -89,6 +93,30 @@ func (f *tonnageFlags) newCurves(variables int, t *targets, block gp.Block) (cur
 		curves = append(curves, curve)
 	}
 	return curves, nil
+}
+
+// checkApart refuses a table whose blocks plainly overlap, since their ground would be
+// weighed twice: rows are repeated, or the stated size is not the table's. Centres that
+// share a cell of 0.6 of the size are that close, and those of a rotated model are not.
+func (t *targets) checkApart(size, shares []float64) error {
+	const pitch, rounding = 0.6, 0.02
+	if t.rows == nil {
+		return nil
+	}
+	filled := make(map[[3]float64]float64)
+	for i, share := range shares {
+		if cols.HasGap(t.coords, i) {
+			continue
+		}
+		var cell [3]float64
+		for a, side := range size {
+			cell[a] = math.Floor(t.coords[a][i] / (pitch * side))
+		}
+		if filled[cell] += share; filled[cell] > 1+rounding {
+			return t.rows.Fault(i, -1, errors.New("this block overlaps an earlier one, so its tonnes would count twice; check --block, or give each row's share with --mask"))
+		}
+	}
+	return nil
 }
 
 // tonnageContents describes the table that writeTonnage fills.
