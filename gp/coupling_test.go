@@ -22,13 +22,23 @@ const (
 	pairForm  = "exponential(sill=1, range=40) + noise(0.15)"
 )
 
-var pairGround = covariance("exponential(sill=1, range=40) + noise(0)")
+// pairGround returns the ground's covariance between two places.
+func pairGround(a [][]float64, i int, b [][]float64, j int) float64 {
+	return math.Exp(-3 * math.Hypot(a[0][i]-b[0][j], a[1][i]-b[1][j]) / 40)
+}
 
 // draw returns measurements of both variables at n places.
 func (p pair) draw(seed uint64, n int) Samples {
 	rng := random(seed)
 	s := Samples{Coords: scatter(rng, n, 2)}
-	a, b := simulate(rng, pairGround, s.Coords), simulate(rng, pairGround, s.Coords)
+	among := mat.NewSymDense(n, nil)
+	for i := range n {
+		for j := range i + 1 {
+			among.SetSym(i, j, pairGround(s.Coords, i, s.Coords, j))
+		}
+	}
+	root := rootOf(among)
+	a, b := drawWith(rng, root), drawWith(rng, root)
 	for i := range a {
 		x, y := math.Sqrt(pairNoise)*rng.NormFloat64(), math.Sqrt(pairNoise)*rng.NormFloat64()
 		b[i] = p.ground*a[i] + math.Sqrt(1-p.ground*p.ground)*b[i] + p.noise*x + math.Sqrt(1-p.noise*p.noise)*y
@@ -48,18 +58,18 @@ func (p pair) cokrige(s Samples, targets [][]float64) Normal {
 			seen, z = append(seen, [2]int{j, i}), append(z, column[i])
 		}
 	}
-	across := func(j, k int, r float64) float64 { return math.Pow(r, float64(j^k)) }
+	across := func(j, k int, r float64) float64 { return [2]float64{1, r}[j^k] }
 	among, with := mat.NewSymDense(len(seen), nil), mat.NewDense(len(seen), len(targets[0]), nil)
 	for a, x := range seen {
 		for b, y := range seen[:a+1] {
-			c := across(x[0], y[0], p.ground) * pairGround.At(lag(s.Coords, x[1], s.Coords, y[1])...)
+			c := across(x[0], y[0], p.ground) * pairGround(s.Coords, x[1], s.Coords, y[1])
 			if x[1] == y[1] {
 				c += across(x[0], y[0], p.noise) * pairNoise
 			}
 			among.SetSym(a, b, c)
 		}
 		for t := range targets[0] {
-			with.Set(a, t, across(x[0], 0, p.ground)*pairGround.At(lag(s.Coords, x[1], targets, t)...))
+			with.Set(a, t, across(x[0], 0, p.ground)*pairGround(s.Coords, x[1], targets, t))
 		}
 	}
 	var factor mat.Cholesky
@@ -168,7 +178,7 @@ func (p pair) errorCovariance(coords, targets [][]float64) (sum float64) {
 	k := mat.NewVecDense(len(coords[0]), nil)
 	for t := range targets[0] {
 		for i := range coords[0] {
-			k.SetVec(i, pairGround.At(lag(coords, i, targets, t)...))
+			k.SetVec(i, pairGround(coords, i, targets, t))
 		}
 		var w mat.VecDense
 		must(0, factor.SolveVecTo(&w, k))

@@ -106,17 +106,26 @@ func denseCovariance(c Covariance, coords [][]float64) *mat.SymDense {
 
 // simulate draws measurements exactly.
 func simulate(rng *rand.Rand, c Covariance, coords [][]float64) []float64 {
+	return mapped(drawWith(rng, rootOf(denseCovariance(c, coords))), func(v float64) float64 { return v + c.Mean.value })
+}
+
+func rootOf(covariance mat.Symmetric) mat.Matrix {
 	var factor mat.Cholesky
-	if !factor.Factorize(denseCovariance(c, coords)) {
+	if !factor.Factorize(covariance) {
 		panic("the covariance is singular")
 	}
-	z := make([]float64, len(coords[0]))
+	return factor.RawU().T()
+}
+
+func drawWith(rng *rand.Rand, root mat.Matrix) []float64 {
+	n, _ := root.Dims()
+	z := make([]float64, n)
 	for i := range z {
 		z[i] = rng.NormFloat64()
 	}
 	var draw mat.VecDense
-	draw.MulVec(factor.RawU().T(), mat.NewVecDense(len(z), z))
-	return mapped(draw.RawVector().Data, func(v float64) float64 { return v + c.Mean.value })
+	draw.MulVec(root, mat.NewVecDense(n, z))
+	return draw.RawVector().Data
 }
 
 func mapped(x []float64, f func(float64) float64) []float64 {

@@ -34,6 +34,10 @@ func TestAutoFindsGrossErrors(t *testing.T) {
 	}
 }
 
+// firstRound chooses the chain, a spike and mixture noise as the defaults do, and spares
+// the search for a covariance that follows.
+var firstRound = Options{Covariance: shaped(gp.Covariance{}, shapes[0])}
+
 func TestAutoKeepsALongTail(t *testing.T) {
 	pareto := func(z float64) float64 { return math.Pow(math.Erfc(z/math.Sqrt2)/2, -0.6) }
 	screened := 0
@@ -44,7 +48,7 @@ func TestAutoKeepsALongTail(t *testing.T) {
 			continue
 		}
 		screened++
-		if m, _ := auto(t, s, Options{}); m.Outliers()[0] != nil {
+		if m, _ := auto(t, s, firstRound); m.Outliers()[0] != nil {
 			t.Errorf("seed %d: real values were taken for gross errors", seed)
 		}
 	}

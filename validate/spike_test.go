@@ -19,7 +19,11 @@ func TestAMapOfMostlyZerosKeepsItsMetal(t *testing.T) {
 			}
 			return math.Exp(z)
 		})
-		m, _ := auto(t, s, Options{})
+		o := firstRound
+		if seed == 0 {
+			o = Options{}
+		}
+		m, _ := auto(t, s, o)
 		mapped := must(m.Predict(t.Context(), scatter(rng, 2000), gp.Query{}))[0].Mean
 		within(t, "the map's mean over the samples'", stat.Mean(mapped, nil)/stat.Mean(s.Values[0], nil), 1, 0.2)
 	}
