@@ -32,6 +32,13 @@
 // [Warping.Spec] and [Load] save and rebuild a warping exactly. Results are the
 // same, bit for bit, for any number of threads.
 //
+// [Auto] chooses a chain for each column. [PCA], [PPMT], the log-ratios and the
+// flows mix columns. [Diagnose] and [LogDensity] judge the result, and
+// [BackwardMoments] takes a latent mean and variance to the data's units.
+//
+// # Extending
+//
 // To add a kind of your own, implement [Warping], [Register] it, and check it
-// with package warptest.
+// with package warptest. [Tile], [Scratch], [Param] and [Domain] serve that.
+// To train a warping under a likelihood of your own, as package gp does, use a [Tape].
 package warp

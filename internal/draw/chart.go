@@ -38,7 +38,6 @@ type chart struct {
 
 type box struct{ Left, Top, Width, Height float64 }
 
-func (b box) right() float64  { return b.Left + b.Width }
 func (b box) bottom() float64 { return b.Top + b.Height }
 
 type picture struct {

@@ -70,7 +70,7 @@ func TestNorthIsUp(t *testing.T) {
 	if want := []color.Color{color.NRGBA{}, viridis.at(1), viridis.at(0)}; !slices.Equal(got, want) {
 		t.Errorf("the north-west, north-east and south-west are %v, want %v", got, want)
 	}
-	if left, top := c.at(2, 2); left != c.area.right() || top != c.area.Top {
+	if left, top := c.at(2, 2); left != c.area.Left+c.area.Width || top != c.area.Top {
 		t.Errorf("the north-east corner is at %g, %g", left, top)
 	}
 }
