@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/anamorph/anamorph/gp"
+	"github.com/anamorph/anamorph/internal/cols"
 	"github.com/anamorph/anamorph/table"
 	"github.com/anamorph/anamorph/warp"
 )
@@ -84,7 +85,7 @@ func (m *model) checkParts(k gp.Known) error {
 	for i := range k.Values[m.given[0]] {
 		sum := 0.0
 		for _, j := range c.Whole.Parts {
-			if k.Values[j] == nil || math.IsNaN(k.Values[j][i]) || side(k.Censored, j, i) < 0 {
+			if k.Values[j] == nil || math.IsNaN(k.Values[j][i]) || cols.Side(k.Censored, j, i) < 0 {
 				continue
 			}
 			if sum += k.Values[j][i]; sum > most*c.Whole.Total {

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/anamorph/anamorph/gp"
+	"github.com/anamorph/anamorph/internal/cols"
 	"github.com/anamorph/anamorph/table"
 )
 
@@ -85,4 +86,28 @@ func samePath(a, b string) bool {
 	a, _ = filepath.Abs(a)
 	b, _ = filepath.Abs(b)
 	return a == b
+}
+
+// checkApart refuses a table whose blocks plainly overlap, since their ground would be
+// weighed twice: rows are repeated, or the stated size is not the table's. Centres that
+// share a cell of 0.6 of the size are that close, and those of a rotated model are not.
+func (t *targets) checkApart(size, shares []float64) error {
+	const pitch, rounding = 0.6, 0.02
+	if t.rows == nil {
+		return nil
+	}
+	filled := make(map[[3]float64]float64)
+	for i, share := range shares {
+		if cols.HasGap(t.coords, i) {
+			continue
+		}
+		var cell [3]float64
+		for a, side := range size {
+			cell[a] = math.Floor(t.coords[a][i] / (pitch * side))
+		}
+		if filled[cell] += share; filled[cell] > 1+rounding {
+			return t.rows.Fault(i, -1, errors.New("this block overlaps an earlier one, so its tonnes would count twice; check --block, or give each row's share with --mask"))
+		}
+	}
+	return nil
 }
