@@ -16,6 +16,8 @@ type Searcher struct {
 	dim      int
 	sectors  [8]shortlist
 	found    []int32
+	// With skipSectors, the points that the sectors hold do not count.
+	skipSectors bool
 }
 
 // A shortlist keeps the nearest points offered to it, in order.
@@ -93,7 +95,7 @@ func (s *Searcher) nearest(i int) {
 	}
 	if t.isLeaf(i) {
 		for j, end := t.nodes[i].first, t.nodes[i].end; j < end; j++ {
-			if d := squaredDistance(&s.from, &t.points[j]); d < s.best.bound && (o == nil || o.rank[j] < s.before) {
+			if d := squaredDistance(&s.from, &t.points[j]); d < s.best.bound && (o == nil || o.rank[j] < s.before) && !(s.skipSectors && s.inSector(j, d)) {
 				s.best.insert(d, j)
 			}
 		}

@@ -25,16 +25,19 @@ func (s *Searcher) Around(t *Tree, p Point, dim, k int) []int32 {
 			s.found = sectors[i].appendTo(s.found)
 		}
 	}
-	if shared := len(s.found); shared < k {
-		s.best.reset(k)
+	if short := k - len(s.found); short > 0 {
+		s.best.reset(short)
+		s.skipSectors = len(s.found) > 0
 		s.nearest(1)
-		for _, e := range s.best.entries {
-			if len(s.found) < k && !slices.Contains(s.found[:shared], e.position) {
-				s.found = append(s.found, e.position)
-			}
-		}
+		s.found, s.skipSectors = s.best.appendTo(s.found), false
 	}
 	return s.found
+}
+
+// inSector reports whether a sector has taken a position, at a squared distance.
+func (s *Searcher) inSector(position int32, squared float64) bool {
+	list := &s.sectors[s.sectorOf(&s.tree.points[position])&7]
+	return squared < list.bound || squared == list.bound && slices.Contains(list.entries, entry{squared, position})
 }
 
 // sectorOf numbers the sector that holds q. Bits 0 and 1 are set on the

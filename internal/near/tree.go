@@ -101,16 +101,7 @@ func (t *Tree) grow(i int) {
 // split finds a node's box and halves its points across the widest side.
 func (t *Tree) split(i int) {
 	n := &t.nodes[i]
-	n.lo, n.hi = t.points[n.first], t.points[n.first]
-	for _, p := range t.points[n.first:n.end] {
-		for a, v := range p {
-			if v < n.lo[a] {
-				n.lo[a] = v
-			} else if v > n.hi[a] {
-				n.hi[a] = v
-			}
-		}
-	}
+	n.lo, n.hi = bounds(t.points[n.first:n.end])
 	if t.isLeaf(i) {
 		return
 	}
@@ -124,6 +115,17 @@ func (t *Tree) split(i int) {
 	t.partition(int(n.first), int(n.end)-1, int(middle), widest)
 	t.nodes[2*i] = node{first: n.first, end: middle}
 	t.nodes[2*i+1] = node{first: middle, end: n.end}
+}
+
+// bounds returns the corners of the points' box.
+func bounds(points []Point) (lo, hi Point) {
+	x0, y0, z0 := points[0][0], points[0][1], points[0][2]
+	x1, y1, z1 := -x0, -y0, -z0 // min is quicker than max.
+	for i := range points {
+		x, y, z := points[i][0], points[i][1], points[i][2]
+		x0, y0, z0, x1, y1, z1 = min(x0, x), min(y0, y), min(z0, z), min(x1, -x), min(y1, -y), min(z1, -z)
+	}
+	return Point{x0, y0, z0}, Point{-x1, -y1, -z1}
 }
 
 // partition arranges positions lo to hi so that none before k lies further
