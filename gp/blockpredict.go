@@ -258,16 +258,18 @@ func (c *blockColumn) posterior(centres [][]float64, rows []int, points [][]floa
 		}
 	}
 	order := roundUp(run)
-	triangle, solved, weights := make([]vec.Lanes, vec.Triangle(order)), make([][]vec.Lanes, run), make([]vec.Lanes, run)
-	left := make([][]vec.Lanes, run)
+	triangle, weights := make([]vec.Lanes, vec.Triangle(order)), make([]vec.Lanes, run)
+	left, kept := make([][]vec.Lanes, run), borrowBatch(roundUp(job.neighbors), run)
+	defer batches.Put(kept)
 	job.keep = func(v []vec.Lanes, b *batch, _ []cell, i int) {
 		row := triangle[vec.Triangle(i):]
 		if i < run {
-			solved[i], weights[i] = slices.Clone(v), vec.BatchDot(v, b.vector(onesVector))
+			copy(kept.vector(i), v)
+			weights[i] = vec.BatchDot(v, b.vector(onesVector))
 			left[i] = slices.Clone(b.drifted.left)
 			for j := range i + 1 {
 				uncertain := driftCovariance(left[i], left[j])
-				for lane, explained := range vec.BatchDot(v, solved[j]) {
+				for lane, explained := range vec.BatchDot(v, kept.vector(j)) {
 					row[j][lane] = priors[lane][vec.Triangle(i)+j] - explained + (1-weights[i][lane])*(1-weights[j][lane])*c.MeanVariance + uncertain[lane]
 				}
 			}

@@ -139,7 +139,9 @@ func (b *batch) squareWeights(dst []float64, v []vec.Lanes, cells []cell, t int)
 func (p *part) column(ctx context.Context, c int, targets [][]float64, neighbors int, detailed bool) (kriged, error) {
 	own, err := p.krigers[c].krige(ctx, targets, neighbors, detailed)
 	if s := p.slackAt(c); s != nil && err == nil {
-		return own, s.narrow(ctx, own, targets, neighbors)
+		full, err := s.full.krige(ctx, targets, neighbors, false)
+		own.narrow(full)
+		return own, err
 	}
 	if err != nil || !p.borrows && !detailed {
 		return own, err

@@ -146,11 +146,9 @@ func (p *part) slackAt(c int) *slack {
 }
 
 // narrow takes the variance of kriging from all rows off that from some.
-func (s *slack) narrow(ctx context.Context, some kriged, targets [][]float64, neighbors int) error {
-	full, err := s.full.krige(ctx, targets, neighbors, false)
-	vec.Sub(some.Variance, some.Variance, full.plain)
-	vec.Clamp(some.Variance, some.Variance, 0, math.Inf(1))
-	return err
+func (k kriged) narrow(full kriged) {
+	vec.Sub(k.Variance, k.Variance, full.plain)
+	vec.Clamp(k.Variance, k.Variance, 0, math.Inf(1))
 }
 
 // withoutSlack returns the belief about the latent columns alone, each by itself.

@@ -1,6 +1,10 @@
 package gp
 
-import "github.com/anamorph/anamorph/internal/vec"
+import (
+	"math"
+
+	"github.com/anamorph/anamorph/internal/vec"
+)
 
 // An interpolant stands in for a smooth but costly function over a span, by
 // cubics through each four of its values.
@@ -26,10 +30,17 @@ func newInterpolant(exact func(y, x []float64) error, lo, hi float64) (*interpol
 
 // at sets y to the function of x, which is the exact one outside the span.
 func (f *interpolant) at(y, x []float64) error {
-	piece := make([]int32, len(x))
-	vec.ShiftScale(y, x, -f.lo, float64(len(f.pieces))/(f.hi-f.lo))
-	vec.Bin(piece, y, y, len(f.pieces)-1)
-	vec.Cubic(y, nil, f.pieces, piece, y)
+	var room [512]int32
+	for first := 0; first < len(x); first += len(room) {
+		end := min(len(x), first+len(room))
+		piece, y := room[:end-first], y[first:end]
+		vec.ShiftScale(y, x[first:end], -f.lo, float64(len(f.pieces))/(f.hi-f.lo))
+		vec.Bin(piece, y, y, len(f.pieces)-1)
+		vec.Cubic(y, nil, f.pieces, piece, y)
+	}
+	if vec.Within(x, f.lo, f.hi) && vec.Within(y, -math.MaxFloat64, math.MaxFloat64) {
+		return nil
+	}
 	for i, v := range x {
 		if v < f.lo || v > f.hi || !isFinite(y[i]) {
 			if err := f.exact(y[i:i+1], x[i:i+1]); err != nil {

@@ -71,16 +71,32 @@ func (k *kriging) run(ctx context.Context) error {
 	})
 }
 
+// A sizer finds the sides of cells. The distance to the k-th nearest sample changes
+// no faster than the place does, so one search settles the targets close by too.
+type sizer struct {
+	search near.Searcher
+	// Every place within leeway of the last one searched from has its side.
+	last         near.Point
+	side, leeway float64
+}
+
+func (s *sizer) sideAt(tree *near.Tree, p near.Point, k int) float64 {
+	if lag := (near.Point{p[0] - s.last[0], p[1] - s.last[1], p[2] - s.last[2]}); !(dot(lag, lag) < s.leeway*s.leeway) {
+		share, exponent := math.Frexp(s.search.Reach(tree, p, k) / 3)
+		s.last, s.side = p, math.Ldexp(1, exponent)
+		s.leeway = max(0, 3*s.side*(min(share-0.5, 1-share)-1e-6))
+	}
+	return s.side
+}
+
 // centre returns that of the cell of target i. A cell's side is a power of two,
 // from a third to two thirds of the distance to the sixth nearest sample.
-func (k *kriging) centre(search *near.Searcher, i int) (centre near.Point) {
+func (k *kriging) centre(s *sizer, i int) (centre near.Point) {
 	if k.neighbors == len(k.sites.points) {
 		return centre // All targets have all samples.
 	}
 	p := k.index.chart.locate(k.sites.place(k.coords, i))
-	reach := search.Reach(k.index.tree, p, max(1, k.neighbors/10))
-	_, exponent := math.Frexp(reach / 3)
-	side := math.Ldexp(1, exponent)
+	side := s.sideAt(k.index.tree, p, max(1, k.neighbors/10))
 	for a := range k.sites.space() {
 		centre[a] = (math.Floor(p[a]/side) + 0.5) * side
 	}
@@ -93,12 +109,12 @@ func (k *kriging) cells(ctx context.Context) ([]cell, error) {
 	const maxTargets = 256 // A fuller cell is split, to share the work out.
 	centres := make([]near.Point, len(k.out.Mean))
 	err := par.Spans(len(centres), 512, func(_, first, end int) error {
-		var search near.Searcher
+		var s sizer
 		for i := first; i < end; i++ {
 			if k.out.Mean[i] = 0; cols.HasGap(k.coords, i) {
 				k.out.Mean[i], k.out.Variance[i] = math.NaN(), math.NaN()
 			} else {
-				centres[i] = k.centre(&search, i)
+				centres[i] = k.centre(&s, i)
 			}
 		}
 		return ctx.Err()

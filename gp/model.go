@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/anamorph/anamorph/internal/cols"
 	"github.com/anamorph/anamorph/internal/quad"
@@ -23,6 +24,8 @@ type Model struct {
 	coupling *Coupling
 
 	parts []part
+	// shortcuts is [withShortcuts] of the warping, which models of other samples share.
+	shortcuts func() warp.Warping
 	// These are nil without a coupling.
 	pool      func() *pool
 	relations *relations
@@ -49,6 +52,7 @@ type Latent struct {
 type part struct {
 	nonNegative []bool // by variable
 	warping     warp.Warping
+	shortcuts   func() warp.Warping // as in the model
 	krigers     []*kriger
 	slacks      []slack // one for each of the last krigers
 	// Under mixture noise, chances holds that of a gross error at each of the rows.
@@ -63,12 +67,15 @@ type part struct {
 // conditioned completes a model whose parameters are known.
 func (m *Model) conditioned() (*Model, error) {
 	groups, latents := m.samples.groups(m.warping.Shape().Elementwise), m.latents
+	if w := m.warping; m.shortcuts == nil {
+		m.shortcuts = sync.OnceValue(func() warp.Warping { return withShortcuts(w) })
+	}
 	m.parts = nil
 	for k, g := range groups {
 		if g.Len() == 0 {
 			return nil, g.blame(errNoRows)
 		}
-		p := part{nonNegative: cols.Pick(m.settings.nonNegative, g.variables), warping: groupWarping(m.warping, k, len(groups))}
+		p := part{nonNegative: cols.Pick(m.settings.nonNegative, g.variables), warping: groupWarping(m.warping, k, len(groups)), shortcuts: m.shortcuts}
 		z, suspicion, err := g.read(context.Background(), p.warping, latents, false)
 		if err != nil {
 			return nil, g.locate(err)

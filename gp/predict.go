@@ -107,12 +107,19 @@ const krigingPiece = 1 << 18
 
 func (p *part) krige(ctx context.Context, targets [][]float64, neighbors int) (belief, error) {
 	b := belief{noise: p.prior().noise}
-	for c := range p.krigers {
-		k, err := p.column(ctx, c, targets, neighbors, false)
+	columns := make([]kriged, len(p.krigers))
+	for c, k := range p.krigers {
+		var err error
+		if s := p.slackAt(c); s == nil {
+			columns[c], err = p.column(ctx, c, targets, neighbors, false)
+		} else { // Its full column has been kriged already.
+			columns[c], err = k.krige(ctx, targets, neighbors, false)
+			columns[c].narrow(columns[slices.Index(p.krigers, s.full)])
+		}
 		if err != nil {
 			return belief{}, err
 		}
-		b.mean, b.variance = append(b.mean, k.Mean), append(b.variance, k.Variance)
+		b.mean, b.variance = append(b.mean, columns[c].Mean), append(b.variance, columns[c].Variance)
 	}
 	return b, nil
 }

@@ -31,7 +31,7 @@ func newReadout(p *part, ground bool) (r *readout, err error) {
 			return nil, err
 		}
 	default:
-		whole := newMixture(warp.Chain(warp.PerColumn(curves...), mixer), len(prior.noise), q)
+		whole := p.mixture(q, ground)
 		r.mixer = func(x, z [][]float64) error { return whole.values(x, z, prior.noise) }
 		return r, nil
 	}
