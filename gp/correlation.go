@@ -92,10 +92,8 @@ func (m *Model) couple(ctx context.Context) (*Model, error) {
 	if c.Loans, p, err = m.arrangeLoans(ctx, p); err != nil {
 		return nil, err
 	}
-	for _, o := range p.overlaps() {
-		if err := p.correlate(ctx, c, o); err != nil {
-			return nil, err
-		}
+	if err := p.correlateAll(ctx, c); err != nil {
+		return nil, err
 	}
 	makeDefinite(c.Ground)
 	makeDefinite(c.Noise)
@@ -122,51 +120,81 @@ func (m *Model) arrangeLoans(ctx context.Context, p *pool) ([]Loan, *pool, error
 }
 
 // An overlap is some pairs of variables that share the same rows.
-type overlap struct {
-	rows  []int
-	pairs [][2]int
-}
+type overlap [][2]int
 
 func (p *pool) overlaps() (all []overlap) {
+	byRows := map[string]int{}
 	for j := range p.members {
 		for k := range j {
-			rows := p.rows(func(row int) bool { return p.members[j].has(row) && p.members[k].has(row) })
-			at := slices.IndexFunc(all, func(o overlap) bool { return slices.Equal(o.rows, rows) })
-			if at < 0 {
-				at, all = len(all), append(all, overlap{rows: rows})
+			bits := make([]byte, p.Len()/8+1)
+			for _, row := range p.shared(j, k) {
+				bits[row/8] |= 1 << (row % 8)
 			}
-			all[at].pairs = append(all[at].pairs, [2]int{j, k})
+			if byRows[string(bits)] == 0 {
+				all = append(all, nil)
+				byRows[string(bits)] = len(all)
+			}
+			at := byRows[string(bits)] - 1
+			all[at] = append(all[at], [2]int{j, k})
 		}
 	}
 	return all
 }
 
+func (p *pool) shared(j, k int) []int {
+	a, b := &p.members[j], &p.members[k]
+	return p.rows(func(row int) bool { return a.has(row) && b.has(row) })
+}
+
+// Scattered gaps give each pair of variables its own overlap. Beyond manyOverlaps, one
+// that has a fifth of the rows takes its neighbours from the pool's wideNeighbors, and
+// only fewNeighbors of them. Any that both variables share will show their correlation.
+const manyOverlaps, wideNeighbors, fewNeighbors = 10, 63, 11
+
+func (p *pool) correlateAll(ctx context.Context, c *Coupling) (err error) {
+	overlaps := p.overlaps()
+	var wide *vecchia
+	if len(overlaps) > manyOverlaps {
+		if wide, err = p.sites().ordering(&p.members[0].Covariance).neighbourhoods(ctx, wideNeighbors, 2*spreadSize); err != nil {
+			return err
+		}
+	}
+	return par.For(len(overlaps), func(i int) error { return p.correlate(ctx, c, overlaps[i], wide) })
+}
+
 // fewestShared is the fewest samples that tell anything of a correlation.
 const fewestShared = 10
 
-// correlate estimates the correlations of an overlap's pairs.
-func (p *pool) correlate(ctx context.Context, c *Coupling, o overlap) error {
-	if len(o.rows) < fewestShared {
-		for _, pair := range o.pairs {
+// correlate estimates the correlations of an overlap's pairs. Wide may be nil.
+func (p *pool) correlate(ctx context.Context, c *Coupling, o overlap, wide *vecchia) (err error) {
+	var sets *vecchia
+	rows := p.shared(o[0][0], o[0][1])
+	switch {
+	case len(rows) < fewestShared:
+		for _, pair := range o {
 			c.Ground[pair[0]][pair[1]] = p.impliedCorrelation(c.Loans, pair[0], pair[1])
 		}
 		return nil
+	case wide != nil && 5*len(rows) >= p.Len():
+		sets, err = wide.among(ctx, rows, fewNeighbors)
+		rows = cols.Sequence(p.Len())
+	default:
+		sets, err = p.spread(ctx, rows, &p.members[o[0][0]].Covariance)
 	}
-	sets, err := p.spread(ctx, o.rows, &p.members[o.pairs[0][0]].Covariance)
 	if err != nil {
 		return err
 	}
 	errs := make([]innovations, len(p.members))
 	for j := range errs {
-		if v := &p.members[j]; slices.ContainsFunc(o.pairs, func(pair [2]int) bool { return pair[0] == j || pair[1] == j }) {
-			if errs[j], err = v.innovations(ctx, sets, o.rows, v.z); err != nil {
+		if v := &p.members[j]; slices.ContainsFunc(o, func(pair [2]int) bool { return pair[0] == j || pair[1] == j }) {
+			if errs[j], err = v.innovations(ctx, sets, rows, v.z); err != nil {
 				return err
 			}
 			standardize(errs[j].columns[0])
 		}
 	}
-	return par.For(len(o.pairs), func(i int) (err error) {
-		j, k := o.pairs[i][0], o.pairs[i][1]
+	return par.For(len(o), func(i int) (err error) {
+		j, k := o[i][0], o[i][1]
 		c.Ground[j][k], c.Noise[j][k], err = fitCorrelations(ctx, errs[j], errs[k])
 		return err
 	})

@@ -76,11 +76,12 @@ func (p *pool) means(v *member) []float64 {
 	return means
 }
 
-// spread returns the neighbourhoods of an even spread of some rows, which are
-// enough to tell a correlation to about 0.01.
+// spreadSize neighbourhoods are enough to tell a correlation to about 0.01.
+const spreadSize = 8192
+
+// spread returns the neighbourhoods of an even spread of some rows.
 func (p *pool) spread(ctx context.Context, rows []int, c *Covariance) (*vecchia, error) {
-	const enough = 8192
-	return p.Subset(rows).sites().ordering(c).neighbourhoods(ctx, defaultFitNeighbors, enough)
+	return p.Subset(rows).sites().ordering(c).neighbourhoods(ctx, defaultFitNeighbors, spreadSize)
 }
 
 // innovations are the errors of predicting samples from earlier ones, in standard

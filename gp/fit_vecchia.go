@@ -2,7 +2,9 @@ package gp
 
 import (
 	"context"
+	"slices"
 
+	"github.com/anamorph/anamorph/internal/cols"
 	"github.com/anamorph/anamorph/internal/near"
 	"github.com/anamorph/anamorph/internal/par"
 	"github.com/anamorph/anamorph/internal/vec"
@@ -43,6 +45,27 @@ func (o ordering) neighbourhoods(ctx context.Context, neighbors, limit int) (*ve
 	})
 }
 
+// among returns the neighbourhoods of the samples at some rows, each cut down to its
+// nearest neighbours among those rows. That takes no search.
+func (v *vecchia) among(ctx context.Context, rows []int, neighbors int) (*vecchia, error) {
+	byRow, kept := make([]bool, len(v.points)), make([]bool, len(v.points)+v.size)
+	for _, row := range rows {
+		byRow[row] = true
+	}
+	copy(kept, cols.Pick(byRow, v.tree.Order()))
+	sets := slices.DeleteFunc(cols.Sequence(v.count), func(k int) bool { return !kept[v.member(k, v.size-1)] })
+	cut := &vecchia{ordering: v.ordering, count: len(sets), size: roundUp(neighbors + 1)}
+	return cut, cut.gather(ctx, func(_ *near.Searcher, k int) (int32, []int32) {
+		found := make([]int32, 0, neighbors)
+		for i := 0; i < v.size-1 && len(found) < neighbors; i++ {
+			if position := v.member(sets[k], i); kept[position] {
+				found = append(found, position)
+			}
+		}
+		return v.member(sets[k], v.size-1), found
+	})
+}
+
 // gather fills in the members, given the positions of each neighbourhood's own
 // sample and of its neighbours.
 func (v *vecchia) gather(ctx context.Context, find func(search *near.Searcher, k int) (own int32, neighbors []int32)) error {
@@ -69,6 +92,9 @@ func (v *vecchia) batches() int { return par.Count(v.count, vec.Batch) }
 
 // batch returns the members of batch k.
 func (v *vecchia) batch(k int) []int32 { return v.members[k*v.size*vec.Batch:][:v.size*vec.Batch] }
+
+// member returns the i-th of neighbourhood k.
+func (v *vecchia) member(k, i int) int32 { return v.batch(k / vec.Batch)[i*vec.Batch+k%vec.Batch] }
 
 // lanes returns how many of batch k's lanes are in use.
 func (v *vecchia) lanes(k int) int { return min(vec.Batch, v.count-k*vec.Batch) }

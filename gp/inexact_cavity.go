@@ -2,7 +2,9 @@ package gp
 
 import (
 	"context"
+	"slices"
 
+	"github.com/anamorph/anamorph/internal/cols"
 	"github.com/anamorph/anamorph/internal/near"
 	"github.com/anamorph/anamorph/internal/vec"
 )
@@ -67,4 +69,33 @@ func (c *cavities) predict(ctx context.Context, cov Covariance, r readings) (Nor
 			}
 		}
 	})
+}
+
+// refresh brings what predict gave up to date, after the readings at some positions
+// have moved. Most are still after a few sweeps, and so are most cavities.
+func (c *cavities) refresh(ctx context.Context, n Normal, cov Covariance, r readings, moved []bool) error {
+	stale := slices.DeleteFunc(cols.Sequence(c.count), func(k int) bool {
+		for i := range c.size - 1 {
+			if moved[c.member(k, i)] {
+				return false
+			}
+		}
+		return true
+	})
+	some := &cavities{&vecchia{ordering: c.ordering, count: len(stale), size: c.size}, c.last}
+	err := some.gather(ctx, func(_ *near.Searcher, k int) (int32, []int32) {
+		neighbors := make([]int32, c.size-1)
+		for i := range neighbors {
+			neighbors[i] = c.member(stale[k], i)
+		}
+		return c.member(stale[k], c.size-1), neighbors
+	})
+	if err != nil {
+		return err
+	}
+	fresh, err := some.predict(ctx, cov, r)
+	for i, k := range stale {
+		n.Mean[k], n.Variance[k] = fresh.Mean[i], fresh.Variance[i]
+	}
+	return err
 }

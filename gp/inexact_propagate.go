@@ -34,6 +34,10 @@ type propagated struct {
 	cov      Covariance
 	trend    []float64 // what covariates add at each sample, or nil
 	cavities *cavities
+	// Within a run, last holds the cavities of the sweep before, and unseen how far each
+	// sample's reading has moved since they last took notice, in standard deviations.
+	last   Normal
+	unseen []float64
 }
 
 const (
@@ -41,11 +45,13 @@ const (
 	cavityNeighbors = 31
 	// leastSay is the least share of a cavity's variance that a reading removes.
 	leastSay = 1e-6
+	// noticeable is how far a reading moves before the cavities around it follow.
+	noticeable = 1e-3
 )
 
 // add starts a column, in which the other rows keep their latent values z.
 func (p *propagation) add(ctx context.Context, ix index, z []float64) (c *propagated, err error) {
-	c = &propagated{readings: readings{slices.Clone(z), make([]float64, len(z))}}
+	c = &propagated{readings: readings{slices.Clone(z), make([]float64, len(z))}, unseen: make([]float64, len(z))}
 	c.cavities, err = ix.cavities(ctx, p.rows, cavityNeighbors)
 	p.columns = append(p.columns, c)
 	return c, err
@@ -63,8 +69,25 @@ func (c *propagated) cavity(ctx context.Context, rows []int) (Normal, error) {
 	if c.trend != nil {
 		residuals.z = floats.SubTo(make([]float64, len(c.z)), c.z, c.trend)
 	}
-	n, err := c.cavities.predict(ctx, c.cov, residuals)
-	return c.withTrend(n, rows), err
+	var err error
+	if c.last.Mean == nil {
+		clear(c.unseen)
+		c.last, err = c.cavities.predict(ctx, c.cov, residuals)
+	} else {
+		err = c.cavities.refresh(ctx, c.last, c.cov, residuals, c.notice())
+	}
+	return c.withTrend(Normal{slices.Clone(c.last.Mean), c.last.Variance}, rows), err
+}
+
+// notice marks, by position, the readings that have moved noticeably.
+func (c *propagated) notice() []bool {
+	moved := make([]bool, len(c.z)+c.cavities.size)
+	for position, i := range c.cavities.tree.Order() {
+		if c.unseen[i] > noticeable {
+			moved[position], c.unseen[i] = true, 0
+		}
+	}
+	return moved
 }
 
 func (c *propagated) withTrend(n Normal, rows []int) Normal {
@@ -86,6 +109,9 @@ func (p *propagation) start(ctx context.Context) error {
 // deviations. Neighbours that say the same overshoot together, hence the damping.
 func (p *propagation) run(ctx context.Context, tolerance float64) error {
 	const maxSweeps = 60
+	for _, column := range p.columns {
+		column.last = Normal{}
+	}
 	step, last := 0.8, math.Inf(1)
 	for range maxSweeps {
 		change, err := p.sweep(ctx, (*propagated).cavity, step)
@@ -123,6 +149,7 @@ func (p *propagation) sweep(ctx context.Context, prior func(*propagated, context
 		for c, column := range p.columns {
 			m, v := priors[c].Mean[k], priors[c].Variance[k]
 			squared := column.update(i, m, v, tilted[c].Mean[k], tilted[c].Variance[k], step)
+			column.unseen[i] += step * math.Sqrt(squared)
 			squares, fourths = squares+squared, fourths+squared*squared
 			spread := v + column.extra[i]
 			p.correction -= normal.LogPDF((column.z[i]-m)/math.Sqrt(spread)) - math.Log(spread)/2
