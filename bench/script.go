@@ -19,7 +19,7 @@ import (
 //go:embed peers/*.*
 var scripts embed.FS
 
-var condaPackages = []string{"numpy", "scipy", "scikit-learn", "jax", "r-gstat", "r-sp"}
+var condaPackages = []string{"numpy", "scipy", "scikit-learn", "jax", "matplotlib-base", "r-gstat", "r-sp"}
 
 func defaultEnvironment() string {
 	cache, _ := os.UserCacheDir() // Without one, the folder is made here.
@@ -65,14 +65,16 @@ func fastest(results []result) result {
 	return slices.MinFunc(results, func(a, b result) int { return cmp.Compare(a.seconds, b.seconds) })
 }
 
+func interpreter(environment, script string) string {
+	return filepath.Join(environment, "bin", map[string]string{".py": "python", ".R": "Rscript"}[filepath.Ext(script)])
+}
+
 func startScript(environment, name string, budget time.Duration) (s *script, err error) {
 	folder, err := os.MkdirTemp("", "anamorph-bench")
 	if err != nil {
 		return nil, err
 	}
-	interpreter := map[string]string{".py": "python", ".R": "Rscript"}[filepath.Ext(name)]
-	cmd := exec.Command(filepath.Join(environment, "bin", interpreter),
-		filepath.Join(folder, "peers", name), folder, fmt.Sprint(budget.Seconds()))
+	cmd := exec.Command(interpreter(environment, name), filepath.Join(folder, "peers", name), folder, fmt.Sprint(budget.Seconds()))
 	// glibc keeps freed arrays for reuse, so that no peer pays for page faults.
 	cmd.Env = append(os.Environ(), "MALLOC_MMAP_THRESHOLD_=33554432", "MALLOC_TRIM_THRESHOLD_=2147483648")
 	cmd.Env = append(cmd.Env, "JAX_ENABLE_X64=1")

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"path/filepath"
 
 	"gonum.org/v1/gonum/stat"
 )
@@ -15,7 +14,8 @@ func (w *workshop) realizations(name string) error {
 	ours, ourErr := leastCost(
 		[]string{command, "fit", walkerLake, "--coords", "X,Y", "--vars", "V", "-o", model},
 		[]string{command, "simulate", model, "--grid", "1:260:1,1:300:1", "-n", "50", "-o", w.path("ours.csv")})
-	theirs, theirErr := leastCost([]string{filepath.Join(w.environment, "bin", "Rscript"), "bench/peers/simulation.R", walkerLake, w.path("simulated.csv")})
+	// A node on a sample makes gstat's system singular, and most of its output NA.
+	theirs, theirErr := leastCost(w.script("gstat.R", "choose,simulate", walkerLake, "1.01:260.02:1,1:300:1", w.path("simulated.csv")))
 	if err := errors.Join(ourErr, theirErr); err != nil {
 		return err
 	}

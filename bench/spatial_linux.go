@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime/debug"
+	"strings"
 	"syscall"
 	"time"
 
@@ -24,7 +25,11 @@ var dataFolder = flag.String("data", "../shared/data", "folder with heaton_train
 func init() { groups["spatial"] = group{jobs: spatialJobs} }
 
 // A cost is that of some whole processes, run one after another.
-type cost struct{ seconds, megabytes float64 }
+type cost struct {
+	seconds, megabytes float64
+	processor          float64 // seconds, summed over the cores
+	output             string
+}
 
 func (c cost) String() string { return fmt.Sprintf("%s, %.0f MB", duration(c.seconds, 0), c.megabytes) }
 
@@ -36,6 +41,11 @@ type workshop struct {
 }
 
 func (w *workshop) path(name string) string { return filepath.Join(w.folder, name) }
+
+// script returns the command that runs a Python or R file in peers/.
+func (w *workshop) script(name string, args ...string) []string {
+	return append([]string{interpreter(w.environment, name), filepath.Join("bench", "peers", name)}, args...)
+}
 
 // inWorkshop builds the command in a folder that lasts as long as the work.
 func inWorkshop(b *bench, work func(*workshop) error) (err error) {
@@ -53,8 +63,7 @@ func inWorkshop(b *bench, work func(*workshop) error) (err error) {
 func spatialJobs(b *bench) error { return inWorkshop(b, (*workshop).spatialJobs) }
 
 func (w *workshop) spatialJobs() (err error) {
-	rscript := filepath.Join(w.environment, "bin", "Rscript")
-	if w.gstat, err = leastCost([]string{rscript, "bench/peers/kriging.R", walkerLake, w.path("gstat.csv")}); err != nil {
+	if w.gstat, err = leastCost(w.script("gstat.R", "choose,krige", walkerLake, "1:260:1,1:300:1", w.path("gstat.csv"))); err != nil {
 		return err
 	}
 	for _, job := range []struct {
@@ -140,26 +149,14 @@ func (w *workshop) scaling(name string) error {
 	return nil
 }
 
-// writeField writes n scattered samples of a skewed field with an exponential
-// correlation and noise, drawn by the spectral method. The field is the same for
-// any seed, and the area grows with n.
+// writeField writes n scattered samples of a skewed field with noise. The field is
+// the same for any seed, and the area grows with n.
 func writeField(path string, seed uint64, n int) error {
-	const waves, practicalRange = 200, 40
-	rng, side := rand.New(rand.NewPCG(seed, 1)), math.Sqrt(float64(n))
+	rng, side, ground := rand.New(rand.NewPCG(seed, 1)), math.Sqrt(float64(n)), newField(0, 40)
 	x, y, v := make([]float64, n), make([]float64, n), make([]float64, n)
 	for i := range v {
-		x[i], y[i], v[i] = side*rng.Float64(), side*rng.Float64(), 0.2*rng.NormFloat64()
-	}
-	rng = rand.New(rand.NewPCG(0, 0))
-	for range waves {
-		spread, phase := 3/math.Abs(rng.NormFloat64())/practicalRange, 2*math.Pi*rng.Float64()
-		east, north := spread*rng.NormFloat64(), spread*rng.NormFloat64()
-		for i := range v {
-			v[i] += 0.7 * math.Sqrt(2.0/waves) * math.Cos(east*x[i]+north*y[i]+phase)
-		}
-	}
-	for i := range v {
-		v[i] = math.Exp(v[i])
+		x[i], y[i] = side*rng.Float64(), side*rng.Float64()
+		v[i] = math.Exp(0.7*ground.at(x[i], y[i], 0) + 0.2*rng.NormFloat64())
 	}
 	file, err := os.Create(path)
 	if err != nil {
@@ -209,9 +206,13 @@ func runProcesses(commands ...[]string) (c cost, err error) {
 	}
 	for _, words := range commands {
 		cmd, start := exec.Command(words[0], words[1:]...), time.Now()
-		if output, err := cmd.CombinedOutput(); err != nil {
-			return c, fmt.Errorf("%v: %w\n%s", words, err, output)
+		var output, notices strings.Builder
+		cmd.Stdout, cmd.Stderr = &output, &notices
+		if err := cmd.Run(); err != nil {
+			return c, fmt.Errorf("%v: %w\n%s", words, err, &notices)
 		}
+		c.output += output.String()
+		c.processor += (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds()
 		c.seconds += time.Since(start).Seconds()
 		c.megabytes = max(c.megabytes, float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)*1024/1e6)
 	}
