@@ -187,13 +187,19 @@ func Where(dst, x []float64, threshold float64, below, otherwise []float64) {
 }
 
 func whereGo(dst, x []float64, threshold float64, below, otherwise []float64) {
+	dst, below, otherwise = dst[:len(x)], below[:len(x)], otherwise[:len(x)]
 	for i, v := range x {
-		if v < threshold {
-			dst[i] = below[i]
-		} else {
-			dst[i] = otherwise[i]
-		}
+		dst[i] = choose(v < threshold, below[i], otherwise[i])
 	}
+}
+
+// choose takes no branch, which data would mispredict: Go moves only integers conditionally.
+func choose(condition bool, yes, no float64) float64 {
+	bits, other := math.Float64bits(no), math.Float64bits(yes)
+	if condition {
+		bits = other
+	}
+	return math.Float64frombits(bits)
 }
 
 // Step sets dst to below where x < threshold, and to otherwise elsewhere.
@@ -204,11 +210,7 @@ func Step(dst, x []float64, threshold, below, otherwise float64) {
 
 func stepGo(dst, x []float64, threshold, below, otherwise float64) {
 	for i, v := range x {
-		if v < threshold {
-			dst[i] = below
-		} else {
-			dst[i] = otherwise
-		}
+		dst[i] = choose(v < threshold, below, otherwise)
 	}
 }
 

@@ -84,25 +84,60 @@ func BatchCholesky(a []Lanes, n int) {
 	batchCholesky(a, n/4)
 }
 
+// batchCholeskyGo takes four rows at a time: first their columns to the left of
+// the diagonal block, all at once, and then that block.
 func batchCholeskyGo(a []Lanes, blocks int) {
-	for i := range 4 * blocks {
-		row := a[Triangle(i):][:i]
-		substitute(row, a)
-		diagonal := &a[Triangle(i)+i]
-		for l, squares := range dotLanes(row, row) {
-			diagonal[l] = 1 / math.Sqrt(diagonal[l]-squares)
+	for first := 0; first < 4*blocks; first += 4 {
+		rows := [4][]Lanes{a[Triangle(first):], a[Triangle(first+1):], a[Triangle(first+2):], a[Triangle(first+3):]}
+		substitute(&rows, a, first)
+		for k, row := range rows {
+			for j := first; j <= first+k; j++ {
+				above, to := rows[j-first], &row[j]
+				known, reciprocal := dotLanes(row[:j], above), &above[j]
+				for l := range Batch {
+					if to[l] -= known[l]; to == reciprocal {
+						to[l] = 1 / math.Sqrt(to[l])
+					} else {
+						to[l] *= reciprocal[l]
+					}
+				}
+			}
 		}
 	}
 }
 
-// substitute sets x = L⁻¹x.
-func substitute(x, factor []Lanes) {
-	for j := range x {
-		row := factor[Triangle(j):]
-		for l, known := range dotLanes(x[:j], row) {
-			x[j][l] = (x[j][l] - known) * row[j][l]
+// substitute sets the first n entries of four vectors to L⁻¹ times themselves, for
+// an even n. Two entries of each are found at once, in one lane, so that six loads
+// serve eight products.
+func substitute(x *[4][]Lanes, factor []Lanes, n int) {
+	for j := 0; j < n; j += 2 {
+		end := (j + 2) * Batch
+		p, q := Flat(factor[Triangle(j):])[:end], Flat(factor[Triangle(j+1):])[:end]
+		x0, x1, x2, x3 := Flat(x[0])[:end], Flat(x[1])[:end], Flat(x[2])[:end], Flat(x[3])[:end]
+		for l := range uint(Batch) {
+			solvePair(x0, x1, x2, x3, p, q, l)
 		}
 	}
+}
+
+// solvePair finds the last two entries in lane l, given the factor's rows p and q.
+func solvePair(x0, x1, x2, x3, p, q []float64, l uint) {
+	x0, x1, x2, x3, q = x0[:len(p)], x1[:len(p)], x2[:len(p)], x3[:len(p)], q[:len(p)]
+	last := uint(len(p)) - Batch + l
+	var p0, p1, p2, p3, q0, q1, q2, q3 float64
+	for ; l < last-Batch && l < uint(len(p)); l += Batch {
+		u, v := p[l], q[l]
+		p0, q0 = p0+u*x0[l], q0+v*x0[l]
+		p1, q1 = p1+u*x1[l], q1+v*x1[l]
+		p2, q2 = p2+u*x2[l], q2+v*x2[l]
+		p3, q3 = p3+u*x3[l], q3+v*x3[l]
+	}
+	u, v, w := p[l], q[l], q[last]
+	p0, p1, p2, p3 = (x0[l]-p0)*u, (x1[l]-p1)*u, (x2[l]-p2)*u, (x3[l]-p3)*u
+	x0[l], x0[last] = p0, (x0[last]-q0-v*p0)*w
+	x1[l], x1[last] = p1, (x1[last]-q1-v*p1)*w
+	x2[l], x2[last] = p2, (x2[last]-q2-v*p2)*w
+	x3[l], x3[last] = p3, (x3[last]-q3-v*p3)*w
 }
 
 // BatchSolve sets each vector in x to L⁻¹ times itself, given a factor of order
@@ -115,9 +150,7 @@ func BatchSolve(x, factor []Lanes, n int) {
 }
 
 func batchSolveGo(x, factor []Lanes, n int) {
-	for k := range 4 {
-		substitute(x[k*n:][:n], factor)
-	}
+	substitute(&[4][]Lanes{x, x[n:], x[2*n:], x[3*n:]}, factor, n)
 }
 
 // BatchSolveTransposed sets the one vector x to L⁻ᵀx.

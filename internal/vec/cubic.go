@@ -43,40 +43,43 @@ func CubicRoot(t []float64, pieces [][4]float64, index []int32, y []float64) {
 	}
 }
 
-// rootBlock is the most values that the assembly of cubicRoot has room for.
+// rootBlock is the most values that cubicRoot has room for.
 const rootBlock = 256
 
 // cubicRootGo scales a piece to rise by 1, and expands it about the end that
-// is nearer in height, where it may be almost flat.
+// is nearer in height, where it may be almost flat. It starts from the parabola
+// that has the cubic's slope there and its value at ½. That start is within 41%
+// however flat the cubic is, so three of Halley's steps reach rounding. Each step
+// is a loop of its own, so that the divisions of several values overlap.
 func cubicRootGo(t []float64, pieces [][4]float64, index []int32, y []float64) {
+	var room [rootBlock]struct{ origin, u, a, b, c float64 } // at + bt² + ct³ = u
+	local := room[:len(t)]
 	for i, v := range y {
-		p := entry(pieces, index[i])
+		p, l := entry(pieces, index[i]), &local[i]
 		scale := 1 / (p[1] + p[2] + p[3])
 		u, a, b, c := (v-p[0])*scale, p[1]*scale, p[2]*scale, p[3]*scale
-		switch {
-		case b == 0 && c == 0:
-			t[i] = u
-		case u > 0.5:
-			t[i] = 1 - nearRoot(1-u, a+2*b+3*c, -b-3*c, c)
-		default:
-			t[i] = nearRoot(u, a, b, c)
+		if b == 0 && c == 0 {
+			l.origin, l.a = u, 1
+			continue
+		}
+		end := choose(u > 0.5, 1, 0)
+		l.origin, l.u = end, atMost(atLeast(u, 0), 1)-end
+		l.a, l.b, l.c = atLeast(a+end*(2*b+3*c), 1e-30), b+end*3*c, c
+	}
+	for i := range local {
+		l := &local[i]
+		t[i] = 2 * l.u / (l.a + math.Sqrt(math.Abs(l.a*l.a+4*l.u*l.b+2*math.Abs(l.u)*l.c)))
+	}
+	for range 3 {
+		for i, at := range t {
+			l := &local[i]
+			f, slope := at*(l.a+at*(l.b+at*l.c))-l.u, l.a+at*(2*l.b+3*l.c*at)
+			t[i] = at - f*slope/(slope*slope-f*(l.b+3*l.c*at))
 		}
 	}
-}
-
-// nearRoot solves at + bt² + ct³ = u for u ≤ ½. It starts from the parabola
-// that has the cubic's slope at 0 and its value at ½. That start is within 41%
-// however flat the cubic is, so three of Halley's steps reach rounding.
-func nearRoot(u, a, b, c float64) float64 {
-	if u <= 0 {
-		return 0
+	for i := range local {
+		t[i] += local[i].origin
 	}
-	t := 2 * u / (a + math.Sqrt(math.Abs(a*a+4*u*(b+c/2))))
-	for range 3 {
-		f, slope := t*(a+t*(b+t*c))-u, a+t*(2*b+3*c*t)
-		t -= f * slope / (slope*slope - f*(b+3*c*t))
-	}
-	return t
 }
 
 // RationalRoot solves base + rise·(t² + αt(1 − t))/(1 + (α + β − 2)·t(1 − t)) = y,
@@ -92,7 +95,7 @@ func rationalRootGo(t []float64, pieces [][4]float64, index []int32, y []float64
 	for i, v := range y {
 		p := entry(pieces, index[i])
 		share := (v - p[0]) * p[1]
-		held := min(max(share, 0), 1)
+		held := atMost(atLeast(share, 0), 1)
 		e := (p[2] + p[3]*held) / 2
 		t[i] = share / (math.Sqrt(e*e+held*(1-held)) + e + held)
 	}

@@ -8,11 +8,7 @@ func Exp(dst, x []float64) {
 	exp(dst, x)
 }
 
-func expGo(dst, x []float64) {
-	for i, v := range x {
-		dst[i] = scalarExp(v)
-	}
-}
+func expGo(dst, x []float64) { expAffineGo(dst, x, 1, 0) }
 
 // Log sets dst = ln x, within 2 ulp.
 func Log(dst, x []float64) {
@@ -20,22 +16,12 @@ func Log(dst, x []float64) {
 	log(dst, x)
 }
 
-func logGo(dst, x []float64) {
-	for i, v := range x {
-		dst[i] = scalarLog(v)
-	}
-}
+func logGo(dst, x []float64) { logSumGo(dst, x, 0, scalarLog) }
 
 // Expm1 sets dst = eˣ − 1, within 2 ulp.
 func Expm1(dst, x []float64) {
 	sameLength(len(dst), len(x))
 	expm1(dst, x)
-}
-
-func expm1Go(dst, x []float64) {
-	for i, v := range x {
-		dst[i] = scalarExpm1(v)
-	}
 }
 
 // Log1p sets dst = ln(1 + x), within 2 ulp.
@@ -44,11 +30,7 @@ func Log1p(dst, x []float64) {
 	log1p(dst, x)
 }
 
-func log1pGo(dst, x []float64) {
-	for i, v := range x {
-		dst[i] = math.Log1p(v)
-	}
-}
+func log1pGo(dst, x []float64) { logSumGo(dst, x, 1, math.Log1p) }
 
 // Sinh sets dst = sinh x, within 4 ulp.
 func Sinh(dst, x []float64) {
@@ -57,8 +39,18 @@ func Sinh(dst, x []float64) {
 }
 
 func sinhGo(dst, x []float64) {
-	for i, v := range x {
-		dst[i] = scalarSinh(v)
+	var p piece
+	for lo := 0; lo < len(x); lo += len(p) {
+		grown, x := p.beside(x, lo)
+		absGo(grown, x)
+		expm1Go(grown, grown)
+		for i, t := range grown {
+			if isModest(x[i]) {
+				dst[lo+i] = math.Copysign((t+t/(t+1))/2, x[i])
+			} else {
+				dst[lo+i] = scalarSinh(x[i])
+			}
+		}
 	}
 }
 
@@ -68,9 +60,22 @@ func Asinh(dst, x []float64) {
 	asinh(dst, x)
 }
 
+// asinhGo takes ln(1 + |x| + x²/(1 + √(1 + x²))), with the sign of x.
 func asinhGo(dst, x []float64) {
-	for i, v := range x {
-		dst[i] = math.Asinh(v)
+	var p piece
+	for lo := 0; lo < len(x); lo += len(p) {
+		logs, x := p.beside(x, lo)
+		for i, v := range x {
+			logs[i] = math.Abs(v) + v*v/(1+math.Sqrt(1+v*v))
+		}
+		log1pGo(logs, logs)
+		for i, v := range x {
+			if math.IsNaN(logs[i]) { // x² has overflowed
+				dst[lo+i] = math.Asinh(v)
+			} else {
+				dst[lo+i] = math.Copysign(logs[i], v)
+			}
+		}
 	}
 }
 
@@ -80,12 +85,6 @@ func ExpAffine(dst, x []float64, a, b float64) {
 	expAffine(dst, x, a, b)
 }
 
-func expAffineGo(dst, x []float64, a, b float64) {
-	for i, v := range x {
-		dst[i] = a*scalarExp(v) + b
-	}
-}
-
 // LogShiftScale sets dst = ln((x + shift)·scale).
 func LogShiftScale(dst, x []float64, shift, scale float64) {
 	sameLength(len(dst), len(x))
@@ -93,9 +92,8 @@ func LogShiftScale(dst, x []float64, shift, scale float64) {
 }
 
 func logShiftScaleGo(dst, x []float64, shift, scale float64) {
-	for i, v := range x {
-		dst[i] = scalarLog((v + shift) * scale)
-	}
+	shiftScaleGo(dst, x, shift, scale)
+	logGo(dst, dst)
 }
 
 // AddLog adds ln x + b to dst.
@@ -105,8 +103,11 @@ func AddLog(dst, x []float64, b float64) {
 }
 
 func addLogGo(dst, x []float64, b float64) {
-	for i, v := range x {
-		dst[i] += scalarLog(v) + b
+	var p piece
+	for lo := 0; lo < len(x); lo += len(p) {
+		logs, x := p.beside(x, lo)
+		logGo(logs, x)
+		addAffineGo(dst[lo:], logs, 1, b)
 	}
 }
 
@@ -117,8 +118,10 @@ func Logistic(dst, x []float64, a, b float64) {
 }
 
 func logisticGo(dst, x []float64, a, b float64) {
-	for i, v := range x {
-		dst[i] = a/(1+scalarExp(-v)) + b
+	affineGo(dst, x, -1, 0)
+	expAffineGo(dst, dst, 1, 1)
+	for i, v := range dst {
+		dst[i] = a/v + b
 	}
 }
 
@@ -126,9 +129,8 @@ func logisticGo(dst, x []float64, a, b float64) {
 // overflows early on amd64.
 func scalarExp(x float64) float64 {
 	if a := math.Abs(x); a > 708 && a < 746 {
-		const ln2High = 0x1.62e42feep-1 // Short enough that k·ln2High is exact.
 		k := math.Round(x * math.Log2E)
-		return math.Ldexp(1+math.Expm1(x-k*ln2High-k*(math.Ln2-ln2High)), int(k))
+		return math.Ldexp(1+math.Expm1(x-k*ln2High-k*ln2Low), int(k))
 	}
 	return math.Exp(x)
 }

@@ -35,13 +35,26 @@ func Combine(dst []float64, a Matrix, x []float64, n int) {
 func combineGo(dst, a, x []float64, rows, cols, rowStep, colStep, n int) {
 	clear(dst)
 	for i := range rows {
-		to := dst[i*n:][:n]
-		for j := range cols {
+		to, j := dst[i*n:][:n], 0
+		for ; j+4 <= cols; j += 4 {
+			w := a[i*rowStep+j*colStep:]
+			addFour(to, x[j*n:], w[0], w[colStep], w[2*colStep], w[3*colStep])
+		}
+		for ; j < cols; j++ {
 			weight := a[i*rowStep+j*colStep]
 			for k, v := range x[j*n:][:n] {
 				to[k] += weight * v
 			}
 		}
+	}
+}
+
+// addFour adds a weighted sum of the first four columns of the panel x to dst.
+func addFour(dst, x []float64, w0, w1, w2, w3 float64) {
+	n := len(dst)
+	x0, x1, x2, x3 := x[:n], x[n:][:n], x[2*n:][:n], x[3*n:][:n]
+	for k := range dst {
+		dst[k] += w0*x0[k] + w1*x1[k] + w2*x2[k] + w3*x3[k]
 	}
 }
 
@@ -54,8 +67,9 @@ func CombineExp2(dst []float64, a Matrix, x []float64, n int) {
 func combineExp2Go(dst, a, x []float64, rows, cols, rowStep, colStep, n int) {
 	combineGo(dst, a, x, rows, cols, rowStep, colStep, n)
 	for i, v := range dst {
-		dst[i] = math.Exp(v * math.Ln2)
+		dst[i] = v * math.Ln2
 	}
+	expGo(dst, dst)
 }
 
 // Bells is a row of Gaussian curves 2^(−rate·(x − node)²) at evenly spaced nodes.
@@ -78,12 +92,22 @@ func (b *Bells) At(dst, x []float64) {
 }
 
 func bellsGo(dst, x []float64, count int, first, step, rate, decay float64) {
-	for i, v := range x {
-		v -= first
-		bell, ratio := math.Exp2(-rate*v*v), math.Exp2(min(rate*step*(2*v-step), 1022))
-		for g := range count {
-			dst[g*len(x)+i] = bell
-			bell, ratio = bell*ratio, ratio*decay
+	var p piece
+	for lo, n := 0, len(x); lo < n; lo += len(p) {
+		ratios, x := p.beside(x, lo)
+		bell := dst[lo:][:len(x)]
+		for i, v := range x {
+			v -= first
+			bell[i], ratios[i] = -rate*math.Ln2*v*v, math.Ln2*atMost(rate*step*(2*v-step), 1022)
+		}
+		expGo(bell, bell)
+		expGo(ratios, ratios)
+		for g := 1; g < count; g++ {
+			next := dst[g*n+lo:][:len(x)]
+			for i, ratio := range ratios {
+				next[i], ratios[i] = bell[i]*ratio, ratio*decay
+			}
+			bell = next
 		}
 	}
 }

@@ -24,11 +24,15 @@ func Matern(value, slope, squared []float64, rate, c0, c1, c2 float64) {
 	maternSlope(value, slope, squared, rate, c0, c1, c2, chain*(c1-c0), chain*(2*c2-c1), -chain*c2)
 }
 
-func decay(t float64) float64 {
-	if t >= farDecay {
-		return 0
+// decay sets dst = e⁻ᵗ.
+func decay(dst, t []float64) {
+	affineGo(dst, t, -1, 0)
+	expGo(dst, dst)
+	for i, v := range t {
+		if v >= farDecay {
+			dst[i] = 0
+		}
 	}
-	return math.Exp(-t)
 }
 
 func maternGo(value, squared []float64, rate, c0, c1, c2 float64) {
@@ -36,14 +40,37 @@ func maternGo(value, squared []float64, rate, c0, c1, c2 float64) {
 }
 
 func maternSlopeGo(value, slope, squared []float64, rate, c0, c1, c2, d0, d1, d2 float64) {
-	for i, h2 := range squared {
-		t := min(rate*math.Sqrt(h2), farDecay)
-		e := decay(t)
-		value[i] = (c0 + t*(c1+t*c2)) * e
-		if slope != nil {
-			slope[i] = (d0/max(t, nearDistance) + d1 + t*d2) * e
+	var p piece
+	for lo := 0; lo < len(squared); lo += len(p) {
+		scaled, squared := p.beside(squared, lo)
+		for i, h2 := range squared {
+			scaled[i] = atMost(rate*math.Sqrt(h2), farDecay)
+		}
+		value := value[lo:][:len(scaled)]
+		decay(value, scaled)
+		for i, t := range scaled {
+			e := value[i]
+			value[i] = (c0 + t*(c1+t*c2)) * e
+			if slope != nil {
+				slope[lo+i] = (d0/atLeast(t, nearDistance) + d1 + t*d2) * e
+			}
 		}
 	}
+}
+
+// atMost and atLeast are quicker than min and max where the bound is seldom reached.
+func atMost(v, hi float64) float64 {
+	if v > hi {
+		return hi
+	}
+	return v
+}
+
+func atLeast(v, lo float64) float64 {
+	if v < lo {
+		return lo
+	}
+	return v
 }
 
 // Bell is height·exp(−rate·h²).
@@ -56,8 +83,15 @@ func Bell(value, slope, squared []float64, rate, height float64) {
 }
 
 func bellGo(value, squared []float64, rate, height float64) {
-	for i, h2 := range squared {
-		value[i] = height * decay(rate*h2)
+	var p piece
+	for lo := 0; lo < len(squared); lo += len(p) {
+		scaled, squared := p.beside(squared, lo)
+		for i, h2 := range squared {
+			scaled[i] = atMost(rate*h2, farDecay)
+		}
+		value := value[lo:][:len(scaled)]
+		decay(value, scaled)
+		affineGo(value, value, height, 0)
 	}
 }
 

@@ -9,11 +9,16 @@ import (
 // the path, as it does in [Dot] and [Dot3].
 func Sum(x []float64) float64 { return sum(x) }
 
-func sumGo(x []float64) (total float64) {
-	for _, v := range x {
-		total += v
+// sumGo and dotGo keep four sums, so that no addition waits for the one before.
+func sumGo(x []float64) float64 {
+	var s0, s1, s2, s3 float64
+	for ; len(x) > 4; x = x[4:] {
+		s0, s1, s2, s3 = s0+x[0], s1+x[1], s2+x[2], s3+x[3]
 	}
-	return total
+	for _, v := range x {
+		s0 += v
+	}
+	return (s0 + s1) + (s2 + s3)
 }
 
 // Dot returns Σ x·y.
@@ -22,11 +27,15 @@ func Dot(x, y []float64) float64 {
 	return dot(x, y)
 }
 
-func dotGo(x, y []float64) (total float64) {
-	for i, v := range x {
-		total += v * y[i]
+func dotGo(x, y []float64) float64 {
+	var s0, s1, s2, s3 float64
+	for ; len(x) > 4 && len(y) > 4; x, y = x[4:], y[4:] {
+		s0, s1, s2, s3 = s0+x[0]*y[0], s1+x[1]*y[1], s2+x[2]*y[2], s3+x[3]*y[3]
 	}
-	return total
+	for i, v := range x {
+		s0 += v * y[i]
+	}
+	return (s0 + s1) + (s2 + s3)
 }
 
 // Dot3 returns Σ x·y·z.

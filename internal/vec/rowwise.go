@@ -10,10 +10,7 @@ func Max(dst, x, y []float64) {
 
 func greaterGo(dst, x, y []float64) {
 	for i, v := range x {
-		if y[i] > v {
-			v = y[i]
-		}
-		dst[i] = v
+		dst[i] = choose(y[i] > v, y[i], v)
 	}
 }
 
@@ -25,10 +22,7 @@ func Min(dst, x, y []float64) {
 
 func lesserGo(dst, x, y []float64) {
 	for i, v := range x {
-		if y[i] < v {
-			v = y[i]
-		}
-		dst[i] = v
+		dst[i] = choose(y[i] < v, y[i], v)
 	}
 }
 
