@@ -19,7 +19,11 @@ func Affine(dst, x []float64, a, b float64) {
 	affine(dst, x, a, b)
 }
 
+// affineGo and shiftScaleGo take four values a turn, as Go unrolls no loop.
 func affineGo(dst, x []float64, a, b float64) {
+	for ; len(x) > 4 && len(dst) > 4; dst, x = dst[4:], x[4:] {
+		dst[0], dst[1], dst[2], dst[3] = a*x[0]+b, a*x[1]+b, a*x[2]+b, a*x[3]+b
+	}
 	for i, v := range x {
 		dst[i] = a*v + b
 	}
@@ -32,6 +36,9 @@ func ShiftScale(dst, x []float64, shift, scale float64) {
 }
 
 func shiftScaleGo(dst, x []float64, shift, scale float64) {
+	for ; len(x) > 4 && len(dst) > 4; dst, x = dst[4:], x[4:] {
+		dst[0], dst[1], dst[2], dst[3] = (x[0]+shift)*scale, (x[1]+shift)*scale, (x[2]+shift)*scale, (x[3]+shift)*scale
+	}
 	for i, v := range x {
 		dst[i] = (v + shift) * scale
 	}
@@ -56,6 +63,7 @@ func Add(dst, x, y []float64) {
 }
 
 func addGo(dst, x, y []float64) {
+	dst, y = dst[:len(x)], y[:len(x)]
 	for i, v := range x {
 		dst[i] = v + y[i]
 	}
@@ -68,6 +76,7 @@ func Sub(dst, x, y []float64) {
 }
 
 func subGo(dst, x, y []float64) {
+	dst, y = dst[:len(x)], y[:len(x)]
 	for i, v := range x {
 		dst[i] = v - y[i]
 	}
@@ -80,6 +89,7 @@ func Mul(dst, x, y []float64) {
 }
 
 func mulGo(dst, x, y []float64) {
+	dst, y = dst[:len(x)], y[:len(x)]
 	for i, v := range x {
 		dst[i] = v * y[i]
 	}
@@ -92,6 +102,7 @@ func Div(dst, x, y []float64) {
 }
 
 func divGo(dst, x, y []float64) {
+	dst, y = dst[:len(x)], y[:len(x)]
 	for i, v := range x {
 		dst[i] = v / y[i]
 	}
@@ -104,6 +115,7 @@ func AddMul(dst, x, y []float64) {
 }
 
 func addMulGo(dst, x, y []float64) {
+	dst, y = dst[:len(x)], y[:len(x)]
 	for i, v := range x {
 		dst[i] += v * y[i]
 	}
