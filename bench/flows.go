@@ -96,7 +96,7 @@ func flowGradient(w warp.Warping, x [][]float64, params int, scratch []warp.Scra
 		return nil, err
 	}
 	rows, tasks := len(x[0]), len(scratch)
-	tileRows, sums := min(256, par.Count(rows, tasks)), make([][]float64, tasks)
+	tileRows, sums := min(248, par.Count(rows, tasks)), make([][]float64, tasks)
 	err = par.For(tasks, func(task int) error {
 		s := &scratch[task]
 		sums[task] = make([]float64, params)

@@ -2,8 +2,11 @@ package warp
 
 import "github.com/anamorph/anamorph/internal/vec"
 
-// cubic is the Hermite backbone, as the coefficients of each piece in powers of t.
-type cubic [][4]float64
+// cubic is the Hermite backbone.
+type cubic struct {
+	powers [][4]float64 // each piece's coefficients in t
+	ends   [][4]float64 // its base, 1/rise, and the end slopes over the secant
+}
 
 // coefficients are written in the slopes' excess over the secant, so that a
 // straight piece has exact zeros.
@@ -12,23 +15,24 @@ func (p piece) coefficients() [4]float64 {
 	return [4]float64{p.base, p.left, -2*a - b, a + b}
 }
 
-func newCubic(pieces []piece) cubic {
-	c := make(cubic, len(pieces))
+func newCubic(pieces []piece) *cubic {
+	c := &cubic{make([][4]float64, len(pieces)), make([][4]float64, len(pieces))}
 	for i, p := range pieces {
-		c[i] = p.coefficients()
+		c.powers[i] = p.coefficients()
+		c.ends[i] = [4]float64{p.base, 1 / p.rise, p.left / p.rise, p.right / p.rise}
 	}
 	return c
 }
 
-func (c cubic) evaluate(z, slope []float64, index []int32, t []float64, _ *Scratch) {
-	vec.Cubic(z, slope, c, index, t)
+func (c *cubic) evaluate(z, slope []float64, index []int32, t []float64, _ *Scratch) {
+	vec.Cubic(z, slope, c.powers, index, t)
 }
 
-func (c cubic) invert(t []float64, index []int32, z []float64, _ *Scratch) {
-	vec.CubicRoot(t, c, index, z)
+func (c *cubic) invert(t []float64, index []int32, z []float64, _ *Scratch) {
+	vec.CubicRoot(t, c.ends, index, z)
 }
 
-func (cubic) pullback(p piece, t, dz, dLogDet float64) (dt, dRise, dLeft, dRight float64) {
+func (*cubic) pullback(p piece, t, dz, dLogDet float64) (dt, dRise, dLeft, dRight float64) {
 	c := p.coefficients()
 	slope := c[1] + t*(2*c[2]+3*c[3]*t)
 	dSlope := dLogDet / slope

@@ -43,7 +43,8 @@ type step struct {
 	coordinates *Coordinates // nil for a link that follows its input
 	follower    *follower
 	uAt, uEnd   int
-	x, z, dx    [][]float64
+	x, z        [][]float64
+	dx          [][]float64 // nil if nothing needs it
 }
 
 // NewTape returns the tape of an initialized warping, on data without gaps. A flow
@@ -130,7 +131,9 @@ func hasFreeParams(w Warping) bool {
 }
 
 func (t *Tape) add(st *step) {
-	st.dx = cols.New(len(st.x), len(t.weights))
+	if len(t.steps) > 0 || standardizes(st.link) {
+		st.dx = cols.New(len(st.x), len(t.weights))
+	}
 	t.steps = append(t.steps, st)
 	if standardizes(st.link) {
 		st.follower = newFollower(st.link, st.x, t.weights)
@@ -238,7 +241,12 @@ func (st *step) pullback(ctx context.Context, dz [][]float64, weights []float64)
 	sums := cols.New(tiles.tasks(len(weights)), len(paramValues(st.link.Params())))
 	err := tiles.run(len(weights), func(task, lo, hi int, s *Scratch) error {
 		tile := Tile{X: s.View(st.x, lo, hi), Z: s.View(st.z, lo, hi)}
-		grad := Tile{s.View(st.dx, lo, hi), s.View(dz, lo, hi), weights[lo:hi]}
+		grad := Tile{Z: s.View(dz, lo, hi), LogDet: weights[lo:hi]}
+		if st.dx == nil {
+			grad.X = s.Columns(len(st.x), hi-lo)
+		} else {
+			grad.X = s.View(st.dx, lo, hi)
+		}
 		if err := st.link.Pullback(tile, grad, sums[task], s); err != nil {
 			return err
 		}

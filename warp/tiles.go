@@ -9,7 +9,8 @@ type tiling struct{ tileRows, taskRows int }
 func tilingFor(shape Shape, rows int) tiling {
 	if shape.Costly {
 		// A flow is faster on more rows at once, but a short table still needs several tasks.
-		size := min(max(rows/8&^7, 64), 256)
+		// Columns of 256 rows would compete for the same places in the cache.
+		size := min(max(rows/8&^7, 64), 248)
 		return tiling{tileRows: size, taskRows: size}
 	}
 	// A few columns of 512 rows fit the first-level cache, and a task is long

@@ -274,8 +274,7 @@ func (t *Tape) gaussianLoss(ctx context.Context) func(u, grad []float64) (float6
 			dz = cols.New(len(z), len(t.weights))
 		}
 		for j := range z {
-			vec.Mul(dz[j], z[j], t.weights)
-			vec.Affine(dz[j], dz[j], -1, 0)
+			vec.MulScale(dz[j], z[j], t.weights, -1)
 			logTerms += vec.Dot(dz[j], z[j]) / 2
 		}
 		if grad != nil {

@@ -159,10 +159,16 @@ func (c *clock) advance(squared float64) (accepted bool, err error) {
 // gather copies rows of a full panel into a small one that is padded to whole
 // vectors. The padding and the rows marked as rejected are zero.
 func (s *Solver) gather(dst, src []float64, rows []int) {
-	lanes := vec.Padded(len(rows))
-	clear(dst)
+	lanes, all := vec.Padded(len(rows)), s.isAll(rows)
+	if !all || lanes > s.n {
+		clear(dst)
+	}
 	for c := range s.cols {
 		to, from := dst[c*lanes:][:len(rows)], src[c*s.n:][:s.n]
+		if all {
+			copy(to, from)
+			continue
+		}
 		for j, i := range rows {
 			if i != rejected {
 				to[j] = from[i]
@@ -173,9 +179,13 @@ func (s *Solver) gather(dst, src []float64, rows []int) {
 
 // scatter undoes gather, leaving out the rows marked as rejected.
 func (s *Solver) scatter(dst, src []float64, rows []int) {
-	lanes := vec.Padded(len(rows))
+	lanes, all := vec.Padded(len(rows)), s.isAll(rows)
 	for c := range s.cols {
 		to, from := dst[c*s.n:][:s.n], src[c*lanes:][:len(rows)]
+		if all {
+			copy(to, from)
+			continue
+		}
 		for j, i := range rows {
 			if i != rejected {
 				to[i] = from[j]
@@ -183,6 +193,9 @@ func (s *Solver) scatter(dst, src []float64, rows []int) {
 		}
 	}
 }
+
+// isAll reports whether a group has every row, as it mostly does in a smooth field.
+func (s *Solver) isAll(rows []int) bool { return len(rows) == s.n && !slices.Contains(rows, rejected) }
 
 // resize returns a slice of n values, in the memory of s if that is enough.
 func resize[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }

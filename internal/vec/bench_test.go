@@ -16,7 +16,7 @@ func BenchmarkKernels(b *testing.B) {
 	slices.Sort(some)
 	slices.Sort(many)
 	Search(index, y, few)
-	pieces := slices.Repeat([][4]float64{{0, 0.5, 1.5, -1}}, len(few)+1)
+	pieces := slices.Repeat([][4]float64{{0, 1, 0.5, 0.5}}, len(few)+1)
 
 	others := []mapping{
 		{name: "Dot", kernel: func(_, x, y []float64) { Dot(x, y) }},

@@ -30,10 +30,9 @@ func cubicSlopeGo(value, slope []float64, pieces [][4]float64, index []int32, t 
 	}
 }
 
-// CubicRoot solves c₀ + c₁t + c₂t² + c₃t³ = y to rounding, with
-// c = pieces[index]. Either a piece is linear, and t can be anything, or it
-// rises on [0, 1], with end slopes in (0, 2] times its secant, and t is held
-// within [0, 1].
+// CubicRoot solves base + rise·(αt + (3 − 2α − β)t² + (α + β − 2)t³) = y to rounding,
+// with pieces[index] holding base, 1/rise, α and β. Either α = β = 1 and t can be
+// anything, or these end slopes are in (0, 2] and t is held within [0, 1].
 func CubicRoot(t []float64, pieces [][4]float64, index []int32, y []float64) {
 	sameLength(len(t), len(index), len(y))
 	checkTable(len(pieces))
@@ -46,25 +45,24 @@ func CubicRoot(t []float64, pieces [][4]float64, index []int32, y []float64) {
 // rootBlock is the most values that cubicRoot has room for.
 const rootBlock = 256
 
-// cubicRootGo scales a piece to rise by 1, and expands it about the end that
-// is nearer in height, where it may be almost flat. It starts from the parabola
-// that has the cubic's slope there and its value at ½. That start is within 41%
-// however flat the cubic is, so three of Halley's steps reach rounding. Each step
-// is a loop of its own, so that the divisions of several values overlap.
+// cubicRootGo expands a piece about the end that is nearer in height, where it may
+// be almost flat. It starts from the parabola that has the cubic's slope there and
+// its value at ½. That start is within 41% however flat the cubic is, so three of
+// Halley's steps reach rounding. Each step is a loop of its own, so that the
+// divisions of several values overlap.
 func cubicRootGo(t []float64, pieces [][4]float64, index []int32, y []float64) {
 	var room [rootBlock]struct{ origin, u, a, b, c float64 } // at + bt² + ct³ = u
 	local := room[:len(t)]
 	for i, v := range y {
 		p, l := entry(pieces, index[i]), &local[i]
-		scale := 1 / (p[1] + p[2] + p[3])
-		u, a, b, c := (v-p[0])*scale, p[1]*scale, p[2]*scale, p[3]*scale
-		if b == 0 && c == 0 {
+		u := (v - p[0]) * p[1]
+		end, a, c := choose(u > 0.5, 1, 0), choose(u > 0.5, p[3], p[2]), p[2]+p[3]-2
+		if a == 1 && c == 0 {
 			l.origin, l.a = u, 1
 			continue
 		}
-		end := choose(u > 0.5, 1, 0)
 		l.origin, l.u = end, atMost(atLeast(u, 0), 1)-end
-		l.a, l.b, l.c = atLeast(a+end*(2*b+3*c), 1e-30), b+end*3*c, c
+		l.a, l.b, l.c = atLeast(a, 1e-30), (1-2*end)*(1-a-c), c
 	}
 	for i := range local {
 		l := &local[i]

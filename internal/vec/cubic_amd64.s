@@ -819,33 +819,66 @@ quick2:
 	VUNPCKHPD    Y6, Y3, Y3
 	VUNPCKLPD    Y7, Y5, Y6
 	VUNPCKHPD    Y7, Y5, Y5
-	VADDPD       Y2, Y0, Y7
-	VADDPD       Y6, Y3, Y9
-	VADDPD       Y1, Y7, Y7
-	VADDPD       Y5, Y9, Y9
-	VBROADCASTSD constants<>+64(SB), Y10
-	VDIVPD       Y7, Y10, Y7
-	VDIVPD       Y9, Y10, Y10
-	VMOVUPD      (R8)(R9*8), Y9
-	VMOVUPD      32(R8)(R9*8), Y11
-	VSUBPD       Y4, Y9, Y9
-	VSUBPD       Y8, Y11, Y11
-	VMULPD       Y7, Y9, Y9
-	VMULPD       Y10, Y11, Y11
-	VMOVUPD      Y9, 2048(DX)(R9*8)
-	VMOVUPD      Y11, 2080(DX)(R9*8)
-	VMULPD       Y7, Y0, Y0
-	VMULPD       Y10, Y3, Y3
-	VMOVUPD      Y0, 4096(DX)(R9*8)
-	VMOVUPD      Y3, 4128(DX)(R9*8)
-	VMULPD       Y7, Y2, Y2
-	VMULPD       Y10, Y6, Y6
-	VMOVUPD      Y2, 6144(DX)(R9*8)
-	VMOVUPD      Y6, 6176(DX)(R9*8)
-	VMULPD       Y7, Y1, Y1
-	VMULPD       Y10, Y5, Y5
-	VMOVUPD      Y1, 8192(DX)(R9*8)
-	VMOVUPD      Y5, 8224(DX)(R9*8)
+	VMOVUPD      (R8)(R9*8), Y7
+	VMOVUPD      32(R8)(R9*8), Y9
+	VSUBPD       Y4, Y7, Y7
+	VSUBPD       Y8, Y9, Y9
+	VMULPD       Y0, Y7, Y7
+	VMULPD       Y3, Y9, Y9
+	VBROADCASTSD constants<>+72(SB), Y0
+	VCMPPD       $0x11, Y7, Y0, Y3
+	VCMPPD       $0x11, Y9, Y0, Y0
+	VBLENDVPD    Y3, Y1, Y2, Y4
+	VBLENDVPD    Y0, Y5, Y6, Y8
+	VADDPD       Y1, Y2, Y2
+	VADDPD       Y5, Y6, Y6
+	VBROADCASTSD constants<>+80(SB), Y1
+	VSUBPD       Y1, Y2, Y2
+	VSUBPD       Y1, Y6, Y6
+	VBROADCASTSD constants<>+64(SB), Y1
+	VSUBPD       Y4, Y1, Y5
+	VSUBPD       Y8, Y1, Y1
+	VSUBPD       Y2, Y5, Y5
+	VSUBPD       Y6, Y1, Y1
+	VBROADCASTSD constants<>+88(SB), Y10
+	VMAXPD       Y4, Y10, Y4
+	VMAXPD       Y8, Y10, Y10
+	VMOVUPD      Y4, 4096(DX)(R9*8)
+	VMOVUPD      Y10, 4128(DX)(R9*8)
+	VBROADCASTSD constants<>+96(SB), Y4
+	VANDPD       Y4, Y3, Y8
+	VANDPD       Y4, Y0, Y4
+	VXORPD       Y8, Y5, Y8
+	VXORPD       Y4, Y1, Y4
+	VMOVUPD      Y8, 6144(DX)(R9*8)
+	VMOVUPD      Y4, 6176(DX)(R9*8)
+	VMOVUPD      Y2, 8192(DX)(R9*8)
+	VMOVUPD      Y6, 8224(DX)(R9*8)
+	VORPD        Y2, Y5, Y5
+	VORPD        Y6, Y1, Y1
+	VBROADCASTSD constants<>+0(SB), Y2
+	VCMPPD       $0x00, Y2, Y5, Y5
+	VCMPPD       $0x00, Y2, Y1, Y1
+	VBROADCASTSD constants<>+64(SB), Y2
+	VANDPD       Y2, Y3, Y3
+	VANDPD       Y2, Y0, Y0
+	VBLENDVPD    Y5, Y7, Y3, Y2
+	VBLENDVPD    Y1, Y9, Y0, Y4
+	VMOVUPD      Y2, (DX)(R9*8)
+	VMOVUPD      Y4, 32(DX)(R9*8)
+	VBROADCASTSD constants<>+0(SB), Y2
+	VMAXPD       Y7, Y2, Y4
+	VMAXPD       Y9, Y2, Y2
+	VBROADCASTSD constants<>+64(SB), Y6
+	VMINPD       Y4, Y6, Y4
+	VMINPD       Y2, Y6, Y6
+	VSUBPD       Y4, Y3, Y3
+	VSUBPD       Y6, Y0, Y0
+	VBROADCASTSD constants<>+0(SB), Y2
+	VBLENDVPD    Y5, Y2, Y3, Y3
+	VBLENDVPD    Y1, Y2, Y0, Y0
+	VMOVUPD      Y3, 2048(DX)(R9*8)
+	VMOVUPD      Y0, 2080(DX)(R9*8)
 	ADDQ         $+8, R9
 	CMPQ         R9, R10
 	JLE          quick2
@@ -892,20 +925,41 @@ careful3:
 	VUNPCKHPD    Y3, Y0, Y0
 	VUNPCKLPD    Y4, Y2, Y3
 	VUNPCKHPD    Y4, Y2, Y2
-	VADDPD       Y3, Y0, Y4
-	VADDPD       Y2, Y4, Y4
-	VBROADCASTSD constants<>+64(SB), Y6
-	VDIVPD       Y4, Y6, Y6
 	VMASKMOVPD   (R8)(R9*8), Y1, Y4
 	VSUBPD       Y5, Y4, Y4
-	VMULPD       Y6, Y4, Y4
-	VMASKMOVPD   Y4, Y1, 2048(DX)(R9*8)
-	VMULPD       Y6, Y0, Y0
-	VMASKMOVPD   Y0, Y1, 4096(DX)(R9*8)
-	VMULPD       Y6, Y3, Y3
-	VMASKMOVPD   Y3, Y1, 6144(DX)(R9*8)
-	VMULPD       Y6, Y2, Y2
-	VMASKMOVPD   Y2, Y1, 8192(DX)(R9*8)
+	VMULPD       Y0, Y4, Y4
+	VBROADCASTSD constants<>+72(SB), Y0
+	VCMPPD       $0x11, Y4, Y0, Y0
+	VBLENDVPD    Y0, Y2, Y3, Y5
+	VADDPD       Y2, Y3, Y3
+	VBROADCASTSD constants<>+80(SB), Y2
+	VSUBPD       Y2, Y3, Y3
+	VBROADCASTSD constants<>+64(SB), Y2
+	VSUBPD       Y5, Y2, Y2
+	VSUBPD       Y3, Y2, Y2
+	VBROADCASTSD constants<>+88(SB), Y6
+	VMAXPD       Y5, Y6, Y6
+	VMASKMOVPD   Y6, Y1, 4096(DX)(R9*8)
+	VBROADCASTSD constants<>+96(SB), Y5
+	VANDPD       Y5, Y0, Y5
+	VXORPD       Y5, Y2, Y5
+	VMASKMOVPD   Y5, Y1, 6144(DX)(R9*8)
+	VMASKMOVPD   Y3, Y1, 8192(DX)(R9*8)
+	VORPD        Y3, Y2, Y2
+	VBROADCASTSD constants<>+0(SB), Y3
+	VCMPPD       $0x00, Y3, Y2, Y2
+	VBROADCASTSD constants<>+64(SB), Y3
+	VANDPD       Y3, Y0, Y0
+	VBLENDVPD    Y2, Y4, Y0, Y3
+	VMASKMOVPD   Y3, Y1, (DX)(R9*8)
+	VBROADCASTSD constants<>+0(SB), Y3
+	VMAXPD       Y4, Y3, Y3
+	VBROADCASTSD constants<>+64(SB), Y4
+	VMINPD       Y3, Y4, Y4
+	VSUBPD       Y4, Y0, Y0
+	VBROADCASTSD constants<>+0(SB), Y3
+	VBLENDVPD    Y2, Y3, Y0, Y0
+	VMASKMOVPD   Y0, Y1, 2048(DX)(R9*8)
 	ADDQ         $+4, R9
 	JMP          each1
 
@@ -921,91 +975,40 @@ each5:
 quick6:
 	VMOVUPD      2048(DX)(BX*8), Y0
 	VMOVUPD      2080(DX)(BX*8), Y1
-	VMOVUPD      6144(DX)(BX*8), Y2
-	VMOVUPD      6176(DX)(BX*8), Y3
-	VMOVUPD      8192(DX)(BX*8), Y4
-	VMOVUPD      8224(DX)(BX*8), Y5
-	VORPD        Y4, Y2, Y4
-	VORPD        Y5, Y3, Y5
-	VBROADCASTSD constants<>+0(SB), Y6
-	VCMPPD       $0x00, Y6, Y4, Y4
-	VCMPPD       $0x00, Y6, Y5, Y5
-	VBROADCASTSD constants<>+72(SB), Y6
-	VCMPPD       $0x11, Y0, Y6, Y7
-	VCMPPD       $0x11, Y1, Y6, Y6
-	VBROADCASTSD constants<>+64(SB), Y8
-	VANDPD       Y8, Y7, Y7
-	VANDPD       Y8, Y6, Y6
-	VBROADCASTSD constants<>+0(SB), Y8
-	VMAXPD       Y0, Y8, Y9
-	VMAXPD       Y1, Y8, Y8
-	VBROADCASTSD constants<>+64(SB), Y10
-	VMINPD       Y9, Y10, Y9
-	VMINPD       Y8, Y10, Y10
-	VBLENDVPD    Y4, Y0, Y7, Y0
-	VBLENDVPD    Y5, Y1, Y6, Y1
-	VMOVUPD      Y0, (DX)(BX*8)
-	VMOVUPD      Y1, 32(DX)(BX*8)
-	VSUBPD       Y9, Y7, Y0
-	VSUBPD       Y10, Y6, Y1
-	VBROADCASTSD constants<>+0(SB), Y8
-	VBLENDVPD    Y4, Y8, Y0, Y0
-	VBLENDVPD    Y5, Y8, Y1, Y1
-	VMOVUPD      Y0, 2048(DX)(BX*8)
-	VMOVUPD      Y1, 2080(DX)(BX*8)
-	VMOVUPD      8192(DX)(BX*8), Y0
-	VMOVUPD      8224(DX)(BX*8), Y1
-	VMULPD       Y7, Y0, Y0
-	VMULPD       Y6, Y1, Y1
-	VBROADCASTSD constants<>+80(SB), Y4
-	VMULPD       Y4, Y0, Y0
-	VMULPD       Y4, Y1, Y1
-	VADDPD       Y2, Y2, Y4
-	VADDPD       Y3, Y3, Y5
-	VADDPD       Y0, Y4, Y4
-	VADDPD       Y1, Y5, Y5
-	VMOVUPD      4096(DX)(BX*8), Y8
-	VMOVUPD      4128(DX)(BX*8), Y9
-	VFMADD231PD  Y4, Y7, Y8
-	VFMADD231PD  Y5, Y6, Y9
-	VBROADCASTSD constants<>+88(SB), Y4
-	VMAXPD       Y8, Y4, Y5
-	VMAXPD       Y9, Y4, Y4
-	VADDPD       Y0, Y2, Y2
-	VADDPD       Y1, Y3, Y3
-	VMOVUPD      Y5, 4096(DX)(BX*8)
-	VMOVUPD      Y4, 4128(DX)(BX*8)
-	VMOVUPD      Y2, 6144(DX)(BX*8)
-	VMOVUPD      Y3, 6176(DX)(BX*8)
-	VBROADCASTSD constants<>+72(SB), Y0
-	VSUBPD       Y7, Y0, Y1
-	VSUBPD       Y6, Y0, Y0
+	VMOVUPD      4096(DX)(BX*8), Y2
+	VMOVUPD      4128(DX)(BX*8), Y3
+	VMOVUPD      6144(DX)(BX*8), Y4
+	VMOVUPD      6176(DX)(BX*8), Y5
+	VMULPD       Y0, Y4, Y4
+	VMULPD       Y1, Y5, Y5
 	VMOVUPD      8192(DX)(BX*8), Y6
 	VMOVUPD      8224(DX)(BX*8), Y7
-	VFMADD231PD  Y6, Y1, Y2
-	VFMADD231PD  Y7, Y0, Y3
-	VMOVUPD      2048(DX)(BX*8), Y0
-	VMOVUPD      2080(DX)(BX*8), Y1
-	VMULPD       Y5, Y5, Y6
-	VMULPD       Y4, Y4, Y7
-	VBROADCASTSD constants<>+96(SB), Y8
-	VMULPD       Y8, Y2, Y2
-	VMULPD       Y8, Y3, Y3
-	VFNMADD231PD Y2, Y0, Y6
-	VFNMADD231PD Y3, Y1, Y7
-	VBROADCASTSD constants<>+104(SB), Y2
-	VANDPD       Y2, Y6, Y6
-	VANDPD       Y2, Y7, Y7
+	VBROADCASTSD constants<>+104(SB), Y8
+	VANDPD       Y8, Y0, Y9
+	VANDPD       Y8, Y1, Y8
+	VBROADCASTSD constants<>+72(SB), Y10
+	VMULPD       Y10, Y9, Y9
+	VMULPD       Y10, Y8, Y8
+	VFNMADD231PD Y6, Y9, Y4
+	VFNMADD231PD Y7, Y8, Y5
+	VMULPD       Y2, Y2, Y6
+	VMULPD       Y3, Y3, Y7
+	VBROADCASTSD constants<>+112(SB), Y8
+	VFNMADD231PD Y4, Y8, Y6
+	VFNMADD231PD Y5, Y8, Y7
+	VBROADCASTSD constants<>+104(SB), Y4
+	VANDPD       Y4, Y6, Y6
+	VANDPD       Y4, Y7, Y7
 	VPSRLQ       $0x01, Y6, Y6
 	VPSRLQ       $0x01, Y7, Y7
-	VBROADCASTSD constants<>+112(SB), Y2
-	VPADDQ       Y2, Y6, Y6
-	VPADDQ       Y2, Y7, Y7
-	VBROADCASTSD constants<>+120(SB), Y2
-	VMULPD       Y2, Y0, Y0
-	VMULPD       Y2, Y1, Y1
-	VADDPD       Y5, Y6, Y6
-	VADDPD       Y4, Y7, Y7
+	VBROADCASTSD constants<>+120(SB), Y4
+	VPADDQ       Y4, Y6, Y6
+	VPADDQ       Y4, Y7, Y7
+	VBROADCASTSD constants<>+128(SB), Y4
+	VMULPD       Y4, Y0, Y0
+	VMULPD       Y4, Y1, Y1
+	VADDPD       Y2, Y6, Y6
+	VADDPD       Y3, Y7, Y7
 	VDIVPD       Y6, Y0, Y0
 	VDIVPD       Y7, Y1, Y1
 	VMOVUPD      Y0, (AX)(BX*8)
@@ -1024,55 +1027,26 @@ careful7:
 	VPBROADCASTQ X1, Y1
 	VPCMPGTQ     Y0, Y1, Y1
 	VMASKMOVPD   2048(DX)(BX*8), Y1, Y0
-	VMASKMOVPD   6144(DX)(BX*8), Y1, Y2
-	VMASKMOVPD   8192(DX)(BX*8), Y1, Y3
-	VORPD        Y3, Y2, Y3
-	VBROADCASTSD constants<>+0(SB), Y4
-	VCMPPD       $0x00, Y4, Y3, Y3
-	VBROADCASTSD constants<>+72(SB), Y4
-	VCMPPD       $0x11, Y0, Y4, Y4
-	VBROADCASTSD constants<>+64(SB), Y5
-	VANDPD       Y5, Y4, Y4
-	VBROADCASTSD constants<>+0(SB), Y5
-	VMAXPD       Y0, Y5, Y5
-	VBROADCASTSD constants<>+64(SB), Y6
-	VMINPD       Y5, Y6, Y6
-	VBLENDVPD    Y3, Y0, Y4, Y0
-	VMASKMOVPD   Y0, Y1, (DX)(BX*8)
-	VSUBPD       Y6, Y4, Y0
-	VBROADCASTSD constants<>+0(SB), Y5
-	VBLENDVPD    Y3, Y5, Y0, Y0
-	VMASKMOVPD   Y0, Y1, 2048(DX)(BX*8)
-	VMASKMOVPD   8192(DX)(BX*8), Y1, Y0
-	VMULPD       Y4, Y0, Y0
-	VBROADCASTSD constants<>+80(SB), Y3
-	VMULPD       Y3, Y0, Y0
-	VADDPD       Y2, Y2, Y3
-	VADDPD       Y0, Y3, Y3
-	VMASKMOVPD   4096(DX)(BX*8), Y1, Y5
-	VFMADD231PD  Y3, Y4, Y5
-	VBROADCASTSD constants<>+88(SB), Y3
-	VMAXPD       Y5, Y3, Y3
-	VADDPD       Y0, Y2, Y2
-	VMASKMOVPD   Y3, Y1, 4096(DX)(BX*8)
-	VMASKMOVPD   Y2, Y1, 6144(DX)(BX*8)
-	VBROADCASTSD constants<>+72(SB), Y0
-	VSUBPD       Y4, Y0, Y0
+	VMASKMOVPD   4096(DX)(BX*8), Y1, Y2
+	VMASKMOVPD   6144(DX)(BX*8), Y1, Y3
+	VMULPD       Y0, Y3, Y3
 	VMASKMOVPD   8192(DX)(BX*8), Y1, Y4
-	VFMADD231PD  Y4, Y0, Y2
-	VMASKMOVPD   2048(DX)(BX*8), Y1, Y0
-	VMULPD       Y3, Y3, Y4
-	VBROADCASTSD constants<>+96(SB), Y5
-	VMULPD       Y5, Y2, Y2
-	VFNMADD231PD Y2, Y0, Y4
-	VBROADCASTSD constants<>+104(SB), Y2
-	VANDPD       Y2, Y4, Y4
+	VBROADCASTSD constants<>+104(SB), Y5
+	VANDPD       Y5, Y0, Y5
+	VBROADCASTSD constants<>+72(SB), Y6
+	VMULPD       Y6, Y5, Y5
+	VFNMADD231PD Y4, Y5, Y3
+	VMULPD       Y2, Y2, Y4
+	VBROADCASTSD constants<>+112(SB), Y5
+	VFNMADD231PD Y3, Y5, Y4
+	VBROADCASTSD constants<>+104(SB), Y3
+	VANDPD       Y3, Y4, Y4
 	VPSRLQ       $0x01, Y4, Y4
-	VBROADCASTSD constants<>+112(SB), Y2
-	VPADDQ       Y2, Y4, Y4
-	VBROADCASTSD constants<>+120(SB), Y2
-	VMULPD       Y2, Y0, Y0
-	VADDPD       Y3, Y4, Y4
+	VBROADCASTSD constants<>+120(SB), Y3
+	VPADDQ       Y3, Y4, Y4
+	VBROADCASTSD constants<>+128(SB), Y3
+	VMULPD       Y3, Y0, Y0
+	VADDPD       Y2, Y4, Y4
 	VDIVPD       Y4, Y0, Y0
 	VMASKMOVPD   Y0, Y1, (AX)(BX*8)
 	ADDQ         $+4, BX
@@ -1521,33 +1495,66 @@ quick2:
 	VUNPCKHPD    Z6, Z3, Z3
 	VUNPCKLPD    Z7, Z5, Z6
 	VUNPCKHPD    Z7, Z5, Z5
-	VADDPD       Z2, Z0, Z7
-	VADDPD       Z6, Z3, Z9
-	VADDPD       Z1, Z7, Z7
-	VADDPD       Z5, Z9, Z9
-	VBROADCASTSD constants<>+64(SB), Z10
-	VDIVPD       Z7, Z10, Z7
-	VDIVPD       Z9, Z10, Z10
-	VMOVUPD      (R8)(R9*8), Z9
-	VMOVUPD      64(R8)(R9*8), Z11
-	VSUBPD       Z4, Z9, Z9
-	VSUBPD       Z8, Z11, Z11
-	VMULPD       Z7, Z9, Z9
-	VMULPD       Z10, Z11, Z11
-	VMOVUPD      Z9, 2048(DX)(R9*8)
-	VMOVUPD      Z11, 2112(DX)(R9*8)
-	VMULPD       Z7, Z0, Z0
-	VMULPD       Z10, Z3, Z3
+	VMOVUPD      (R8)(R9*8), Z7
+	VMOVUPD      64(R8)(R9*8), Z9
+	VSUBPD       Z4, Z7, Z7
+	VSUBPD       Z8, Z9, Z9
+	VMULPD       Z0, Z7, Z7
+	VMULPD       Z3, Z9, Z9
+	VBROADCASTSD constants<>+72(SB), Z0
+	VCMPPD       $0x11, Z7, Z0, K1
+	VCMPPD       $0x11, Z9, Z0, K2
+	VBLENDMPD    Z1, Z2, K1, Z0
+	VBLENDMPD    Z5, Z6, K2, Z3
+	VADDPD       Z1, Z2, Z2
+	VADDPD       Z5, Z6, Z6
+	VBROADCASTSD constants<>+80(SB), Z1
+	VSUBPD       Z1, Z2, Z2
+	VSUBPD       Z1, Z6, Z6
+	VBROADCASTSD constants<>+64(SB), Z1
+	VSUBPD       Z0, Z1, Z4
+	VSUBPD       Z3, Z1, Z1
+	VSUBPD       Z2, Z4, Z4
+	VSUBPD       Z6, Z1, Z1
+	VBROADCASTSD constants<>+88(SB), Z5
+	VMAXPD       Z0, Z5, Z0
+	VMAXPD       Z3, Z5, Z5
 	VMOVUPD      Z0, 4096(DX)(R9*8)
-	VMOVUPD      Z3, 4160(DX)(R9*8)
-	VMULPD       Z7, Z2, Z2
-	VMULPD       Z10, Z6, Z6
-	VMOVUPD      Z2, 6144(DX)(R9*8)
-	VMOVUPD      Z6, 6208(DX)(R9*8)
-	VMULPD       Z7, Z1, Z1
-	VMULPD       Z10, Z5, Z5
-	VMOVUPD      Z1, 8192(DX)(R9*8)
-	VMOVUPD      Z5, 8256(DX)(R9*8)
+	VMOVUPD      Z5, 4160(DX)(R9*8)
+	VBROADCASTSD constants<>+96(SB), Z0
+	VMOVAPD.Z    Z0, K1, Z3
+	VMOVAPD.Z    Z0, K2, Z0
+	VXORPD       Z3, Z4, Z3
+	VXORPD       Z0, Z1, Z0
+	VMOVUPD      Z3, 6144(DX)(R9*8)
+	VMOVUPD      Z0, 6208(DX)(R9*8)
+	VMOVUPD      Z2, 8192(DX)(R9*8)
+	VMOVUPD      Z6, 8256(DX)(R9*8)
+	VORPD        Z2, Z4, Z4
+	VORPD        Z6, Z1, Z1
+	VBROADCASTSD constants<>+0(SB), Z0
+	VCMPPD       $0x00, Z0, Z4, K3
+	VCMPPD       $0x00, Z0, Z1, K4
+	VBROADCASTSD constants<>+64(SB), Z0
+	VMOVAPD.Z    Z0, K1, Z1
+	VMOVAPD.Z    Z0, K2, Z0
+	VBLENDMPD    Z7, Z1, K3, Z2
+	VBLENDMPD    Z9, Z0, K4, Z3
+	VMOVUPD      Z2, (DX)(R9*8)
+	VMOVUPD      Z3, 64(DX)(R9*8)
+	VBROADCASTSD constants<>+0(SB), Z2
+	VMAXPD       Z7, Z2, Z3
+	VMAXPD       Z9, Z2, Z2
+	VBROADCASTSD constants<>+64(SB), Z4
+	VMINPD       Z3, Z4, Z3
+	VMINPD       Z2, Z4, Z4
+	VSUBPD       Z3, Z1, Z1
+	VSUBPD       Z4, Z0, Z0
+	VBROADCASTSD constants<>+0(SB), Z2
+	VBLENDMPD    Z2, Z1, K3, Z1
+	VBLENDMPD    Z2, Z0, K4, Z0
+	VMOVUPD      Z1, 2048(DX)(R9*8)
+	VMOVUPD      Z0, 2112(DX)(R9*8)
 	ADDQ         $+16, R9
 	CMPQ         R9, R10
 	JLE          quick2
@@ -1615,20 +1622,41 @@ careful3:
 	VUNPCKHPD    Z2, Z0, Z0
 	VUNPCKLPD    Z3, Z1, Z2
 	VUNPCKHPD    Z3, Z1, Z1
-	VADDPD       Z2, Z0, Z3
-	VADDPD       Z1, Z3, Z3
-	VBROADCASTSD constants<>+64(SB), Z5
-	VDIVPD       Z3, Z5, Z5
 	VMOVUPD.Z    (R8)(R9*8), K1, Z3
 	VSUBPD       Z4, Z3, Z3
-	VMULPD       Z5, Z3, Z3
-	VMOVUPD      Z3, K1, 2048(DX)(R9*8)
-	VMULPD       Z5, Z0, Z0
-	VMOVUPD      Z0, K1, 4096(DX)(R9*8)
-	VMULPD       Z5, Z2, Z2
-	VMOVUPD      Z2, K1, 6144(DX)(R9*8)
-	VMULPD       Z5, Z1, Z1
-	VMOVUPD      Z1, K1, 8192(DX)(R9*8)
+	VMULPD       Z0, Z3, Z3
+	VBROADCASTSD constants<>+72(SB), Z0
+	VCMPPD       $0x11, Z3, Z0, K2
+	VBLENDMPD    Z1, Z2, K2, Z0
+	VADDPD       Z1, Z2, Z2
+	VBROADCASTSD constants<>+80(SB), Z1
+	VSUBPD       Z1, Z2, Z2
+	VBROADCASTSD constants<>+64(SB), Z1
+	VSUBPD       Z0, Z1, Z1
+	VSUBPD       Z2, Z1, Z1
+	VBROADCASTSD constants<>+88(SB), Z4
+	VMAXPD       Z0, Z4, Z4
+	VMOVUPD      Z4, K1, 4096(DX)(R9*8)
+	VBROADCASTSD constants<>+96(SB), Z0
+	VMOVAPD.Z    Z0, K2, Z0
+	VXORPD       Z0, Z1, Z0
+	VMOVUPD      Z0, K1, 6144(DX)(R9*8)
+	VMOVUPD      Z2, K1, 8192(DX)(R9*8)
+	VORPD        Z2, Z1, Z1
+	VBROADCASTSD constants<>+0(SB), Z0
+	VCMPPD       $0x00, Z0, Z1, K3
+	VBROADCASTSD constants<>+64(SB), Z0
+	VMOVAPD.Z    Z0, K2, Z0
+	VBLENDMPD    Z3, Z0, K3, Z1
+	VMOVUPD      Z1, K1, (DX)(R9*8)
+	VBROADCASTSD constants<>+0(SB), Z1
+	VMAXPD       Z3, Z1, Z1
+	VBROADCASTSD constants<>+64(SB), Z2
+	VMINPD       Z1, Z2, Z2
+	VSUBPD       Z2, Z0, Z0
+	VBROADCASTSD constants<>+0(SB), Z1
+	VBLENDMPD    Z1, Z0, K3, Z0
+	VMOVUPD      Z0, K1, 2048(DX)(R9*8)
 	ADDQ         $+8, R9
 	JMP          each1
 
@@ -1644,93 +1672,42 @@ each5:
 quick6:
 	VMOVUPD      2048(DX)(BX*8), Z0
 	VMOVUPD      2112(DX)(BX*8), Z1
-	VMOVUPD      6144(DX)(BX*8), Z2
-	VMOVUPD      6208(DX)(BX*8), Z3
-	VMOVUPD      8192(DX)(BX*8), Z4
-	VMOVUPD      8256(DX)(BX*8), Z5
-	VORPD        Z4, Z2, Z4
-	VORPD        Z5, Z3, Z5
-	VBROADCASTSD constants<>+0(SB), Z6
-	VCMPPD       $0x00, Z6, Z4, K1
-	VCMPPD       $0x00, Z6, Z5, K2
-	VBROADCASTSD constants<>+72(SB), Z4
-	VCMPPD       $0x11, Z0, Z4, K3
-	VCMPPD       $0x11, Z1, Z4, K4
-	VBROADCASTSD constants<>+64(SB), Z4
-	VMOVAPD.Z    Z4, K3, Z5
-	VMOVAPD.Z    Z4, K4, Z4
-	VBROADCASTSD constants<>+0(SB), Z6
-	VMAXPD       Z0, Z6, Z7
-	VMAXPD       Z1, Z6, Z6
-	VBROADCASTSD constants<>+64(SB), Z8
-	VMINPD       Z7, Z8, Z7
-	VMINPD       Z6, Z8, Z8
-	VBLENDMPD    Z0, Z5, K1, Z0
-	VBLENDMPD    Z1, Z4, K2, Z1
-	VMOVUPD      Z0, (DX)(BX*8)
-	VMOVUPD      Z1, 64(DX)(BX*8)
-	VSUBPD       Z7, Z5, Z0
-	VSUBPD       Z8, Z4, Z1
-	VBROADCASTSD constants<>+0(SB), Z6
-	VBLENDMPD    Z6, Z0, K1, Z0
-	VBLENDMPD    Z6, Z1, K2, Z1
-	VMOVUPD      Z0, 2048(DX)(BX*8)
-	VMOVUPD      Z1, 2112(DX)(BX*8)
-	VMOVUPD      8192(DX)(BX*8), Z0
-	VMOVUPD      8256(DX)(BX*8), Z1
-	VMULPD       Z5, Z0, Z0
+	VMOVUPD      4096(DX)(BX*8), Z2
+	VMOVUPD      4160(DX)(BX*8), Z3
+	VMOVUPD      6144(DX)(BX*8), Z4
+	VMOVUPD      6208(DX)(BX*8), Z5
+	VMULPD       Z0, Z4, Z4
+	VMULPD       Z1, Z5, Z5
+	VMOVUPD      8192(DX)(BX*8), Z6
+	VMOVUPD      8256(DX)(BX*8), Z7
+	VBROADCASTSD constants<>+104(SB), Z8
+	VANDPD       Z8, Z0, Z9
+	VANDPD       Z8, Z1, Z8
+	VBROADCASTSD constants<>+72(SB), Z10
+	VMULPD       Z10, Z9, Z9
+	VMULPD       Z10, Z8, Z8
+	VFNMADD231PD Z6, Z9, Z4
+	VFNMADD231PD Z7, Z8, Z5
+	VMULPD       Z2, Z2, Z6
+	VMULPD       Z3, Z3, Z7
+	VBROADCASTSD constants<>+112(SB), Z8
+	VFNMADD231PD Z4, Z8, Z6
+	VFNMADD231PD Z5, Z8, Z7
+	VBROADCASTSD constants<>+104(SB), Z4
+	VANDPD       Z4, Z6, Z6
+	VANDPD       Z4, Z7, Z7
+	VPSRLQ       $0x01, Z6, Z6
+	VPSRLQ       $0x01, Z7, Z7
+	VBROADCASTSD constants<>+120(SB), Z4
+	VPADDQ       Z4, Z6, Z6
+	VPADDQ       Z4, Z7, Z7
+	VBROADCASTSD constants<>+128(SB), Z4
+	VMULPD       Z4, Z0, Z0
 	VMULPD       Z4, Z1, Z1
-	VBROADCASTSD constants<>+80(SB), Z6
-	VMULPD       Z6, Z0, Z0
-	VMULPD       Z6, Z1, Z1
-	VADDPD       Z2, Z2, Z6
-	VADDPD       Z3, Z3, Z7
-	VADDPD       Z0, Z6, Z6
-	VADDPD       Z1, Z7, Z7
-	VMOVUPD      4096(DX)(BX*8), Z8
-	VMOVUPD      4160(DX)(BX*8), Z9
-	VFMADD231PD  Z6, Z5, Z8
-	VFMADD231PD  Z7, Z4, Z9
-	VBROADCASTSD constants<>+88(SB), Z6
-	VMAXPD       Z8, Z6, Z7
-	VMAXPD       Z9, Z6, Z6
-	VADDPD       Z0, Z2, Z2
-	VADDPD       Z1, Z3, Z3
-	VMOVUPD      Z7, 4096(DX)(BX*8)
-	VMOVUPD      Z6, 4160(DX)(BX*8)
-	VMOVUPD      Z2, 6144(DX)(BX*8)
-	VMOVUPD      Z3, 6208(DX)(BX*8)
-	VBROADCASTSD constants<>+72(SB), Z0
-	VSUBPD       Z5, Z0, Z1
-	VSUBPD       Z4, Z0, Z0
-	VMOVUPD      8192(DX)(BX*8), Z4
-	VMOVUPD      8256(DX)(BX*8), Z5
-	VFMADD231PD  Z4, Z1, Z2
-	VFMADD231PD  Z5, Z0, Z3
-	VMOVUPD      2048(DX)(BX*8), Z0
-	VMOVUPD      2112(DX)(BX*8), Z1
-	VMULPD       Z7, Z7, Z4
-	VMULPD       Z6, Z6, Z5
-	VBROADCASTSD constants<>+96(SB), Z8
-	VMULPD       Z8, Z2, Z2
-	VMULPD       Z8, Z3, Z3
-	VFNMADD231PD Z2, Z0, Z4
-	VFNMADD231PD Z3, Z1, Z5
-	VBROADCASTSD constants<>+104(SB), Z2
-	VANDPD       Z2, Z4, Z4
-	VANDPD       Z2, Z5, Z5
-	VPSRLQ       $0x01, Z4, Z4
-	VPSRLQ       $0x01, Z5, Z5
-	VBROADCASTSD constants<>+112(SB), Z2
-	VPADDQ       Z2, Z4, Z4
-	VPADDQ       Z2, Z5, Z5
-	VBROADCASTSD constants<>+120(SB), Z2
-	VMULPD       Z2, Z0, Z0
-	VMULPD       Z2, Z1, Z1
-	VADDPD       Z7, Z4, Z4
-	VADDPD       Z6, Z5, Z5
-	VDIVPD       Z4, Z0, Z0
-	VDIVPD       Z5, Z1, Z1
+	VADDPD       Z2, Z6, Z6
+	VADDPD       Z3, Z7, Z7
+	VDIVPD       Z6, Z0, Z0
+	VDIVPD       Z7, Z1, Z1
 	VMOVUPD      Z0, (AX)(BX*8)
 	VMOVUPD      Z1, 64(AX)(BX*8)
 	ADDQ         $+16, BX
@@ -1747,56 +1724,27 @@ careful7:
 	VPBROADCASTQ X1, Z1
 	VPCMPGTQ     Z0, Z1, K1
 	VMOVUPD.Z    2048(DX)(BX*8), K1, Z0
-	VMOVUPD.Z    6144(DX)(BX*8), K1, Z1
-	VMOVUPD.Z    8192(DX)(BX*8), K1, Z2
-	VORPD        Z2, Z1, Z2
-	VBROADCASTSD constants<>+0(SB), Z3
-	VCMPPD       $0x00, Z3, Z2, K2
-	VBROADCASTSD constants<>+72(SB), Z2
-	VCMPPD       $0x11, Z0, Z2, K3
-	VBROADCASTSD constants<>+64(SB), Z2
-	VMOVAPD.Z    Z2, K3, Z2
-	VBROADCASTSD constants<>+0(SB), Z3
-	VMAXPD       Z0, Z3, Z3
-	VBROADCASTSD constants<>+64(SB), Z4
-	VMINPD       Z3, Z4, Z4
-	VBLENDMPD    Z0, Z2, K2, Z0
-	VMOVUPD      Z0, K1, (DX)(BX*8)
-	VSUBPD       Z4, Z2, Z0
-	VBROADCASTSD constants<>+0(SB), Z3
-	VBLENDMPD    Z3, Z0, K2, Z0
-	VMOVUPD      Z0, K1, 2048(DX)(BX*8)
-	VMOVUPD.Z    8192(DX)(BX*8), K1, Z0
+	VMOVUPD.Z    4096(DX)(BX*8), K1, Z1
+	VMOVUPD.Z    6144(DX)(BX*8), K1, Z2
+	VMULPD       Z0, Z2, Z2
+	VMOVUPD.Z    8192(DX)(BX*8), K1, Z3
+	VBROADCASTSD constants<>+104(SB), Z4
+	VANDPD       Z4, Z0, Z4
+	VBROADCASTSD constants<>+72(SB), Z5
+	VMULPD       Z5, Z4, Z4
+	VFNMADD231PD Z3, Z4, Z2
+	VMULPD       Z1, Z1, Z3
+	VBROADCASTSD constants<>+112(SB), Z4
+	VFNMADD231PD Z2, Z4, Z3
+	VBROADCASTSD constants<>+104(SB), Z2
+	VANDPD       Z2, Z3, Z3
+	VPSRLQ       $0x01, Z3, Z3
+	VBROADCASTSD constants<>+120(SB), Z2
+	VPADDQ       Z2, Z3, Z3
+	VBROADCASTSD constants<>+128(SB), Z2
 	VMULPD       Z2, Z0, Z0
-	VBROADCASTSD constants<>+80(SB), Z3
-	VMULPD       Z3, Z0, Z0
-	VADDPD       Z1, Z1, Z3
-	VADDPD       Z0, Z3, Z3
-	VMOVUPD.Z    4096(DX)(BX*8), K1, Z4
-	VFMADD231PD  Z3, Z2, Z4
-	VBROADCASTSD constants<>+88(SB), Z3
-	VMAXPD       Z4, Z3, Z3
-	VADDPD       Z0, Z1, Z1
-	VMOVUPD      Z3, K1, 4096(DX)(BX*8)
-	VMOVUPD      Z1, K1, 6144(DX)(BX*8)
-	VBROADCASTSD constants<>+72(SB), Z0
-	VSUBPD       Z2, Z0, Z0
-	VMOVUPD.Z    8192(DX)(BX*8), K1, Z2
-	VFMADD231PD  Z2, Z0, Z1
-	VMOVUPD.Z    2048(DX)(BX*8), K1, Z0
-	VMULPD       Z3, Z3, Z2
-	VBROADCASTSD constants<>+96(SB), Z4
-	VMULPD       Z4, Z1, Z1
-	VFNMADD231PD Z1, Z0, Z2
-	VBROADCASTSD constants<>+104(SB), Z1
-	VANDPD       Z1, Z2, Z2
-	VPSRLQ       $0x01, Z2, Z2
-	VBROADCASTSD constants<>+112(SB), Z1
-	VPADDQ       Z1, Z2, Z2
-	VBROADCASTSD constants<>+120(SB), Z1
-	VMULPD       Z1, Z0, Z0
-	VADDPD       Z3, Z2, Z2
-	VDIVPD       Z2, Z0, Z0
+	VADDPD       Z1, Z3, Z3
+	VDIVPD       Z3, Z0, Z0
 	VMOVUPD      Z0, K1, (AX)(BX*8)
 	ADDQ         $+8, BX
 	JMP          each5
@@ -2674,10 +2622,11 @@ DATA constants<>+48(SB)/8, $0x0000000000000006
 DATA constants<>+56(SB)/8, $0x0000000000000007
 DATA constants<>+64(SB)/8, $0x3ff0000000000000
 DATA constants<>+72(SB)/8, $0x3fe0000000000000
-DATA constants<>+80(SB)/8, $0x4008000000000000
+DATA constants<>+80(SB)/8, $0x4000000000000000
 DATA constants<>+88(SB)/8, $0x39b4484bfeebc2a0
-DATA constants<>+96(SB)/8, $0x4010000000000000
+DATA constants<>+96(SB)/8, $0x8000000000000000
 DATA constants<>+104(SB)/8, $0x7fffffffffffffff
-DATA constants<>+112(SB)/8, $0x1ff7a3c000000000
-DATA constants<>+120(SB)/8, $0xc000000000000000
-GLOBL constants<>(SB), RODATA|NOPTR, $128
+DATA constants<>+112(SB)/8, $0x4010000000000000
+DATA constants<>+120(SB)/8, $0x1ff7a3c000000000
+DATA constants<>+128(SB)/8, $0xc000000000000000
+GLOBL constants<>(SB), RODATA|NOPTR, $136

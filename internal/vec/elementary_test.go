@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/big"
 	"math/rand/v2"
+	"slices"
 	"testing"
 )
 
@@ -157,6 +158,24 @@ func TestZerosInfinitiesAndNaN(t *testing.T) {
 					t.Errorf("%s(%v) = %v, want %v", f.name, x, v[5], want)
 				}
 			}
+		}
+	})
+}
+
+func TestLogisticAgainstBigFloats(t *testing.T) {
+	onEachPath(t, func(t *testing.T) {
+		x := append(spread(rand.New(rand.NewPCG(4, 4)), -40, 40), 0, -699, -701, -708, 699, 701, 1000)
+		y := make([]float64, len(x))
+		Logistic(y, x, 1, 0)
+		for i, v := range x {
+			below := temp().Add(exact(1), bigExp(exact(-v)))
+			if miss := ulps(y[i], below.Quo(exact(1), below)); !(miss <= 4) {
+				t.Errorf("Logistic(%v) = %v is %.2f ulp out", v, y[i], miss)
+			}
+		}
+		ends := []float64{math.Inf(-1), -1e300, 1e300, math.Inf(1), math.NaN()}
+		if Logistic(ends, ends, 2, 3); !slices.EqualFunc(ends, []float64{3, 3, 5, 5, math.NaN()}, identical) {
+			t.Errorf("at the ends Logistic is %v", ends)
 		}
 	})
 }

@@ -105,7 +105,7 @@ func TestCubicRootSolvesToRounding(t *testing.T) {
 		planted = append(planted, small, 1-small)
 	}
 	planted = append(planted, 0, 0.5, 1)
-	slopes := []float64{1e-12, 1e-7, 1e-3, 0.1, 0.5, 1, 1.5, 1.9, 2}
+	slopes := []float64{1e-12, 1e-7, 1e-3, 0.1, 0.5, 1, 1.04, 1.5, 1.9, 2}
 	onEachPath(t, func(t *testing.T) {
 		for _, height := range []float64{1, 3e-200, 7e200} {
 			for _, first := range slopes {
@@ -116,9 +116,10 @@ func TestCubicRootSolvesToRounding(t *testing.T) {
 					for i, v := range planted {
 						y[i] = at(v)
 					}
-					for i, root := range rootsOf(c, y) {
+					ends := [4]float64{0, 1 / height, first, last}
+					for i, root := range rootsOf(ends, y) {
 						// Relative to y, so that a flat start is solved as well as a steep one.
-						if !(math.Abs(at(root)-y[i]) <= 2e-15*y[i]) || !identical(root, rootsOf(c, y[i:i+1])[0]) {
+						if !(math.Abs(at(root)-y[i]) <= 2e-15*y[i]) || !identical(root, rootsOf(ends, y[i:i+1])[0]) {
 							t.Fatalf("root of %v = %v is %v, want %v", c, y[i], root, planted[i])
 						}
 					}
@@ -132,8 +133,8 @@ func TestCubicRootBeyondThePiece(t *testing.T) {
 	onEachPath(t, func(t *testing.T) {
 		y := []float64{math.Inf(-1), -1e300, 0, 4, 1e300, math.NaN()}
 		for piece, want := range map[[4]float64][]float64{
-			{1, 2, 0, 0}:  {math.Inf(-1), -5e299, -0.5, 1.5, 5e299, math.NaN()},
-			{1, 1, 3, -2}: {0, 0, 0, 1, 1, math.NaN()},
+			{1, 0.5, 1, 1}:     {math.Inf(-1), -5e299, -0.5, 1.5, 5e299, math.NaN()},
+			{1, 0.5, 0.5, 0.5}: {0, 0, 0, 1, 1, math.NaN()},
 		} {
 			if got := rootsOf(piece, y); !slices.EqualFunc(got, want, identical) {
 				t.Errorf("roots of %v = %v, want %v", piece, got, want)

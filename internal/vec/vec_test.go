@@ -62,6 +62,8 @@ func alone(kernel func(dst, x []float64)) func(_, x, _ float64) float64 {
 	}
 }
 
+func shiftedLogistic(dst, x []float64) { Logistic(dst, x, 2, 3) }
+
 // The factors are powers of two, so that fusing a product changes nothing.
 var mappings = []mapping{
 	{"Fill", func(d, _, _ []float64) { Fill(d, 3) }, func(_, _, _ float64) float64 { return 3 }},
@@ -83,7 +85,7 @@ var mappings = []mapping{
 	{"ZeroBelow", func(d, x, _ []float64) { ZeroBelow(d, x, 1) }, func(_, x, _ float64) float64 { return pick(x < 1, 0, x) }},
 	{"Exp", ofX(Exp), alone(Exp)},
 	{"ExpAffine", func(d, x, _ []float64) { ExpAffine(d, x, -1, 3) }, func(_, x, _ float64) float64 { return 3 - alone(Exp)(0, x, 0) }},
-	{"Logistic", func(d, x, _ []float64) { Logistic(d, x, 2, 3) }, func(_, x, _ float64) float64 { return 2/(1+alone(Exp)(0, -x, 0)) + 3 }},
+	{"Logistic", ofX(shiftedLogistic), alone(shiftedLogistic)},
 	{"LogShiftScale", func(d, x, _ []float64) { LogShiftScale(d, x, 1, 3) }, func(_, x, _ float64) float64 { return alone(Log)(0, (x+1)*3, 0) }},
 	{"AddLog", func(d, x, _ []float64) { AddLog(d, x, 3) }, func(w, x, _ float64) float64 { return w + (alone(Log)(0, x, 0) + 3) }},
 	{"Expm1", ofX(Expm1), alone(Expm1)},

@@ -49,47 +49,39 @@ func cubicRoot() {
 	for j := range local {
 		local[j] = simd.Local(rootBlock)
 	}
-	step := func(from simd.V) simd.V {
-		return halley([4]simd.V{local[0].Lazy(), local[1].Lazy(), local[2].Lazy(), local[3].Lazy()}, from)
-	}
+	c := [4]simd.V{local[0].Lazy(), local[1].Lazy(), local[2].Lazy(), local[3].Lazy()}
 
 	pieces, index, y := simd.NewRows("pieces"), simd.Slice("index"), simd.Slice("y")
 	simd.Ways(2)
-	simd.Each(n, func() {
-		p := pieces.Lookup(index)
-		scale := simd.Const(1).Div(p[1].Add(p[2]).Add(p[3]))
-		local[0].Store(y.Load().Sub(p[0]).Mul(scale))
-		for j := 1; j < 4; j++ {
-			local[j].Store(p[j].Mul(scale))
-		}
-	})
-	simd.Each(n, func() { t.Store(startNearerEnd(origin, local)) })
+	simd.Each(n, func() { expandAtNearerEnd(origin, local, pieces.Lookup(index), y.Load()) })
+	simd.Each(n, func() { t.Store(start(local)) })
 	simd.Ways(3)
-	simd.Each(n, func() { t.Store(step(t.Load())) })
-	simd.Each(n, func() { t.Store(step(t.Load())) })
-	simd.Each(n, func() { t.Store(step(t.Load()).Add(origin.Load())) })
+	simd.Each(n, func() { t.Store(halley(c, t.Load())) })
+	simd.Each(n, func() { t.Store(halley(c, t.Load())) })
+	simd.Each(n, func() { t.Store(halley(c, t.Load()).Add(origin.Load())) })
 }
 
-// startNearerEnd takes u, a, b and c in local, for at + bt² + ct³ = u. It moves
-// the origin to the nearer end, and returns the start from there. A straight
-// piece gets its root as the origin, and nothing left to solve.
-func startNearerEnd(origin simd.Pointer, local [4]simd.Pointer) simd.V {
-	zero, half, one := simd.Const(0), simd.Const(0.5), simd.Const(1)
-	u, b, c := local[0].Load(), local[2].Load(), local[3].Lazy()
-	straight := b.Or(c).Equal(zero)
-	end := half.Less(u).Keep(one)
-	held := u.AtLeast(zero).AtMost(one)
+// expandAtNearerEnd moves the origin to the end of a piece that is nearer to y. A
+// straight piece gets its root as the origin, and nothing left to solve.
+func expandAtNearerEnd(origin simd.Pointer, local [4]simd.Pointer, p [4]simd.V, y simd.V) {
+	zero, one := simd.Const(0), simd.Const(1)
+	u := y.Sub(p[0]).Mul(p[1])
+	upper := simd.Const(0.5).Less(u)
+	a, c := upper.Select(p[3], p[2]), p[2].Add(p[3]).Sub(simd.Const(2))
+	b := one.Sub(a).Sub(c)
+	local[1].Store(a.AtLeast(simd.Const(1e-30)))
+	local[2].Store(b.Xor(upper.Keep(simd.Bits(1 << 63))))
+	local[3].Store(c)
+	straight, end := b.Or(c).Equal(zero), upper.Keep(one)
 	origin.Store(straight.Select(u, end))
-	local[0].Store(straight.Select(zero, end.Sub(held)))
+	local[0].Store(straight.Select(zero, end.Sub(u.AtLeast(zero).AtMost(one))))
+}
 
-	shift := c.Mul(end).Mul(simd.Const(3))
-	a := b.Add(b).Add(shift).MulAdd(end, local[1].Load()).AtLeast(simd.Const(1e-30))
-	b = b.Add(shift)
-	local[1].Store(a)
-	local[2].Store(b)
-
-	parabola, minusU := c.MulAdd(half.Sub(end), b), local[0].Load()
-	root := roughSqrt(a.Mul(a).SubMul(parabola.Mul(simd.Const(4)), minusU).Abs())
+// start solves the parabola that has the cubic's slope at the origin, and its value in the middle.
+func start(local [4]simd.Pointer) simd.V {
+	minusU, a := local[0].Load(), local[1].Load()
+	bend := local[2].Load().Mul(minusU).SubMul(local[3].Load(), minusU.Abs().Mul(simd.Const(0.5)))
+	root := roughSqrt(a.Mul(a).SubMul(bend, simd.Const(4)).Abs())
 	return minusU.Mul(simd.Const(-2)).Div(root.Add(a))
 }
 

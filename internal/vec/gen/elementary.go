@@ -37,7 +37,7 @@ func elementary() {
 	costly("addLog", ", b float64", 3, func(x simd.V) simd.V {
 		return simd.Log(x).Add(simd.Scalar("b")).Add(simd.Slice("dst").Load())
 	})
-	costly("logistic", ", a, b float64", 4, func(x simd.V) simd.V {
-		return simd.Scalar("a").Div(simd.Exp(x.Neg()).Add(simd.Const(1))).Add(simd.Scalar("b"))
+	costly("logistic", ", a, b float64", 3, func(x simd.V) simd.V {
+		return simd.Logistic(x).MulAdd(simd.Scalar("a"), simd.Scalar("b"))
 	})
 }

@@ -12,6 +12,8 @@ const (
 	unbiased = 0x1.8p52
 	// expBound keeps eˣ and its power of two normal.
 	expBound = 708
+	// Past logisticBound, 1/(1 + e⁻ˣ) is 1 or eˣ.
+	logisticBound = 700
 	// minNormal is the least float64 with full precision.
 	minNormal = 0x1p-1022
 )
@@ -36,11 +38,37 @@ func splitExp(x V, rounder float64) (rounded, k, r V) {
 	return rounded, k, x.SubMul(k, Const(math.Ln2))
 }
 
+// expRatio returns an even and an odd polynomial, for which eʳ is
+// (even + odd)/(even − odd) on |r| ≤ ½ ln 2. They are interpolated at Chebyshev nodes.
+func expRatio(r V) (even, odd V) {
+	t := r.Mul(r)
+	odd = t.Polynomial(0.027774466333163866, 6.608242273721848e-05).MulAdd(t.Mul(r), r)
+	return t.Polynomial(2, 0.22221559933298551, 0.001983464790304868), odd
+}
+
+// reduceExp writes x as k·ln 2 + r, and returns k + rounder.
+func reduceExp(x V, rounder float64) (r, rounded V) {
+	rounded, k, r := splitExp(x, rounder)
+	return r.SubMul(k, Const(ln2Low)), rounded
+}
+
 // expParts returns eˣ/2ᵏ, and k + rounder.
 func expParts(x V, rounder float64) (mantissa, rounded V) {
-	rounded, k, r := splitExp(x, rounder)
-	r = r.SubMul(k, Const(ln2Low))
+	r, rounded := reduceExp(x, rounder)
 	return r.Polynomial(append([]float64{1, 1}, expSeries...)...), rounded
+}
+
+// Logistic is 1/(1 + e⁻ˣ) for any x. One division serves it and the exponential.
+func Logistic(x V) V {
+	usual := Usually(func() Mask { return Const(logisticBound).LessBits(x.Abs()) })
+	r, rounded := reduceExp(x, unbiased)
+	even, odd := expRatio(r)
+	above := even.Add(odd).AddBits(rounded.ShiftLeft(52))
+	y := above.Div(even.Sub(odd).Add(above))
+	if !usual {
+		y = x.Abs().NotLessEq(Const(logisticBound)).Select(Exp(x.AtMost(Const(0))), y)
+	}
+	return y
 }
 
 // ExpBounded is eˣ for |x| ≤ 708 or NaN. It needs three registers a way.
