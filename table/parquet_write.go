@@ -17,7 +17,7 @@ import (
 // with null for a gap. The library encodes the metadata. The pages are made here,
 // as its writer takes values of optional columns only one by one, which is slower.
 var parquetFormat = format{
-	magic:      "PAR1",
+	magic:      parquetMagic,
 	open:       openParquet,
 	extensions: []string{".parquet"},
 	check:      func(c *Contents) error { return c.checkHeader(checkUTF8) },

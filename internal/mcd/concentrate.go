@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/lapack/lapack64"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/anamorph/anamorph/internal/cols"
 	"github.com/anamorph/anamorph/internal/linear"
 	"github.com/anamorph/anamorph/internal/vec"
 )
@@ -29,18 +30,7 @@ type sample struct {
 }
 
 func (s sample) subset(rows []int) sample {
-	pick := func(column []float64) []float64 {
-		picked := make([]float64, len(rows))
-		for i, row := range rows {
-			picked[i] = column[row]
-		}
-		return picked
-	}
-	part := sample{make([][]float64, len(s.x)), pick(s.weights), s.support}
-	for j, column := range s.x {
-		part.x[j] = pick(column)
-	}
-	return part
+	return sample{cols.PickRows(s.x, rows), cols.Pick(s.weights, rows), s.support}
 }
 
 // An ellipsoid is a mean and a covariance UᵀU.
