@@ -53,8 +53,7 @@ type Candidate struct {
 	// LogLikelihood is that of the samples that it was fitted to.
 	LogLikelihood float64 `json:"log_likelihood"`
 	Chosen        bool    `json:"chosen,omitempty"`
-	// Biased is never set by [Auto]. Saved rankings may have it on a candidate that
-	// took a spike as a density, and was passed over because its means were off.
+	// Biased means that it was passed over because its held-out means were far off.
 	Biased bool `json:"biased,omitempty"`
 }
 

@@ -28,6 +28,8 @@ type entry struct {
 	losses []float64
 	// squaredError is that of the held-out means.
 	squaredError float64
+	// inflated means that they are far too high on average.
+	inflated bool
 	// outcomes holds those of the first variable at each scored sample.
 	outcomes []outcome
 }
@@ -38,10 +40,29 @@ func best(entries []*entry) *entry {
 
 // tame drops the entries whose means are off by ten times as much as another's. A
 // warping's tail can all but overflow, and the standard error of such a score is so
-// large that no lead over it would count.
+// large that no lead over it would count. It also drops the inflated ones, unless all are.
 func tame(entries []*entry) []*entry {
+	if sober := slices.DeleteFunc(slices.Clone(entries), func(e *entry) bool { return e.inflated }); len(sober) > 0 {
+		entries = sober
+	}
 	least := slices.MinFunc(entries, func(a, b *entry) int { return cmp.Compare(a.squaredError, b.squaredError) }).squaredError
 	return slices.DeleteFunc(slices.Clone(entries), func(e *entry) bool { return e.squaredError > 100*least })
+}
+
+// inflates reports whether held-out means exceed the values by half their size, and by
+// three standard errors of their mean. The CRPS hardly sees a tail beyond the last
+// sample, and a warping that bends to a few extremes can put most of a map's metal there.
+func inflates(outcomes []outcome, weights []float64) bool {
+	const excess, stdErrors = 0.5, 3
+	var values, kept []float64
+	var bias, size float64
+	for k, o := range outcomes {
+		if !o.isGap() {
+			values, kept = append(values, o.value), append(kept, weights[k])
+			bias, size = bias+weights[k]*o.meanError, size+weights[k]*math.Abs(o.value)
+		}
+	}
+	return len(values) > 0 && bias > max(excess*size, stdErrors*stat.PopStdDev(values, kept)*floats.Norm(kept, 2))
 }
 
 // stdError returns that of the difference between two scores. Blocks, not
@@ -104,7 +125,7 @@ func ranked(entries []*entry, chosen *entry) (candidates []Candidate) {
 	for _, e := range entries {
 		candidates = append(candidates, Candidate{
 			Warping: e.warping.Spec().String(), Covariance: e.covariance.String(), Parameters: e.parameters,
-			CRPS: e.score, StdError: stdError(e, top), LogLikelihood: e.logLikelihood, Chosen: e == chosen,
+			CRPS: e.score, StdError: stdError(e, top), LogLikelihood: e.logLikelihood, Chosen: e == chosen, Biased: e.inflated && !chosen.inflated,
 		})
 	}
 	slices.SortStableFunc(candidates, func(a, b Candidate) int { return cmp.Compare(a.CRPS, b.CRPS) })

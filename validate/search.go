@@ -246,6 +246,7 @@ func (s *search) score(ctx context.Context, e *entry, m *gp.Model) bool {
 			}
 		}
 	}
+	e.inflated = len(scored) == 1 && inflates(e.outcomes, s.weights)
 	// A sill stated on another scale can make a warped model's quantiles overflow.
 	const largestScore = 1e150
 	e.score, e.logLikelihood = floats.Sum(e.losses), m.Report().LogLikelihood
