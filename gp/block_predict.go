@@ -46,7 +46,7 @@ func (m *Model) predictBlocks(ctx context.Context, centres [][]float64, q Query)
 // the samples around the block's centre.
 type averager struct {
 	*readout
-	summary *mixture
+	summary *sampler
 	centres [][]float64
 	run     int // the points of a block
 	columns []blockColumn
@@ -63,7 +63,7 @@ type blockColumn struct {
 }
 
 func newAverager(p *part, centres [][]float64, q Query) (a *averager, err error) {
-	a = &averager{summary: newMixture(nil, len(p.krigers), q), centres: centres, run: q.Block.count()}
+	a = &averager{summary: newSampler(nil, len(p.krigers), q), centres: centres, run: q.Block.count()}
 	for range p.nonNegative {
 		gaps := cols.New(2+len(q.Quantiles)+len(q.Cutoffs), len(centres[0]))
 		for _, column := range gaps {

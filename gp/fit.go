@@ -48,7 +48,7 @@ func checkNeighbors(n int) error {
 // each variable by itself, on the rows that have it, and then their [Coupling]. A
 // mixing one uses the rows that have any variable.
 func Fit(ctx context.Context, samples Samples, o Options) (*Model, error) {
-	if err := cmp.Or(samples.check(), checkNeighbors(o.Neighbors)); err != nil {
+	if err := cmp.Or(samples.Check(), checkNeighbors(o.Neighbors)); err != nil {
 		return nil, err
 	}
 	if o.Warping == nil {

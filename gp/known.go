@@ -38,7 +38,7 @@ func (k Known) variables() (given, wanted []int) {
 	return given, wanted
 }
 
-func (k Known) side(variable, row int) int8 { return Samples{Censored: k.Censored}.Side(variable, row) }
+func (k Known) side(variable, row int) int8 { return cols.Side(k.Censored, variable, row) }
 
 // group returns that of one known variable.
 func (k Known) group(j int) group {
@@ -72,7 +72,7 @@ func (m *Model) checkKnown(targets [][]float64, q Query) error {
 	for _, j := range wanted {
 		s.Values[j] = make([]float64, s.Len())
 	}
-	if err := s.check(); err != nil {
+	if err := s.Check(); err != nil {
 		return err
 	}
 	for _, j := range given {

@@ -1,9 +1,7 @@
 package gp
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -120,93 +118,10 @@ func (m *Model) Covariances() []Covariance {
 // Report says how the fit went.
 func (m *Model) Report() Report { return m.report.clone() }
 
-// A Spec describes a model exactly. It is plain data, fit for encoding/json.
-type Spec struct {
-	Warping warp.Spec `json:"warping"`
-	Latents []Latent  `json:"latents"`
-	// NonNegative says of each variable whether predictions stop at zero.
-	NonNegative []bool `json:"non_negative"`
-	// Neighbors and NoTrain are as in [Options].
-	Neighbors int    `json:"neighbors"`
-	NoTrain   bool   `json:"no_train,omitempty"`
-	Report    Report `json:"report"`
-	// Without a coupling, the variables of an elementwise warping are independent.
-	Coupling *Coupling `json:"coupling,omitempty"`
-
-	Coords  []Column `json:"coords"`
-	Values  []Column `json:"values"`
-	Weights Column   `json:"weights,omitempty"`
-	// Censored is nil, or has an entry for each variable.
-	Censored []Limits `json:"censored,omitempty"`
-
-	LonLat     bool        `json:"lonlat,omitempty"`
-	Covariates []Covariate `json:"covariates,omitempty"`
-}
-
-// Spec returns what [Load] needs to rebuild the model.
-func (m *Model) Spec() Spec {
-	s := m.Samples()
-	return Spec{
-		Warping: m.warping.Spec(), Latents: cloneLatents(m.latents), Report: m.Report(), Coupling: m.Coupling(),
-		NonNegative: slices.Clone(m.settings.nonNegative), Neighbors: m.settings.neighbors, NoTrain: m.settings.noTrain,
-		Coords: retype[Column](s.Coords), Values: retype[Column](s.Values), Weights: s.Weights, Censored: s.limits(),
-		LonLat: s.LonLat, Covariates: s.Covariates,
-	}
-}
-
 func cloneLatents(latents []Latent) []Latent {
 	latents = slices.Clone(latents)
 	for k := range latents {
 		latents[k].Covariance, latents[k].Trend = latents[k].Covariance.clone(), latents[k].Trend.clone()
 	}
 	return latents
-}
-
-func retype[To, From ~[]float64](table []From) []To {
-	converted := make([]To, len(table))
-	for j, column := range table {
-		converted[j] = To(column)
-	}
-	return converted
-}
-
-// Load builds the model that a spec describes.
-func Load(spec Spec) (*Model, error) {
-	w, err := warp.Load(spec.Warping)
-	if err != nil {
-		return nil, err
-	}
-	samples := Samples{
-		Coords: retype[[]float64](spec.Coords), Values: retype[[]float64](spec.Values), Weights: spec.Weights,
-		LonLat: spec.LonLat, Covariates: spec.Covariates,
-	}
-	if err := cmp.Or(samples.setLimits(spec.Censored), samples.check(), checkNeighbors(spec.Neighbors), spec.check(w.Shape())); err != nil {
-		return nil, fmt.Errorf("the saved model is damaged: %w", err)
-	}
-	return (&Model{
-		samples: samples.clone(), warping: w, latents: cloneLatents(spec.Latents), report: spec.Report.clone(), coupling: spec.Coupling.clone(),
-		settings: settings{cmp.Or(spec.Neighbors, defaultFitNeighbors), spec.NoTrain, slices.Clone(spec.NonNegative)},
-	}).conditioned()
-}
-
-func (s *Spec) check(shape warp.Shape) error {
-	variables := len(s.Values)
-	if columns := cmp.Or(shape.Out, variables); cmp.Or(shape.In, variables) != variables || len(s.NonNegative) != variables ||
-		len(s.Latents) != columns || len(s.Report.Columns) != columns {
-		return errors.New("its warping, covariances and samples differ in width")
-	}
-	for _, l := range s.Latents {
-		c := l.Covariance
-		if err := cmp.Or(c.check(len(s.Coords)), checkUnmixed(shape, variables, c), l.Trend.check(Samples{Covariates: s.Covariates}.design().terms())); err != nil {
-			return err
-		}
-		incomplete := slices.ContainsFunc(c.slots(), func(at slot) bool {
-			p := c.param(at)
-			return p.role == free || !p.hasValue() && (at.term <= rangeTerm || at.term >= structureTerms)
-		})
-		if incomplete || c.Outliers.role == free || c.Spike.role == free || len(c.Structures) == 0 || c.TotalSill() == 0 || !(l.MeanVariance >= 0 && isFinite(l.MeanVariance)) {
-			return fmt.Errorf("the covariance %v lacks a value", c)
-		}
-	}
-	return s.Coupling.check(variables, shape.Elementwise)
 }

@@ -64,9 +64,5 @@ func (m *Model) checkAlike(samples Samples) error {
 		func(a, b Covariate) bool { return slices.Equal(a.Categories, b.Categories) }) {
 		return errOtherCovariates
 	}
-	return samples.check()
+	return samples.Check()
 }
-
-// Check returns an error if the columns differ in length or hold a number that
-// no model can take.
-func (s Samples) Check() error { return s.check() }

@@ -17,9 +17,9 @@ import (
 	"github.com/anamorph/anamorph/warp"
 )
 
-// A mixture predicts variables that are nonlinear in several latent columns. It
+// A sampler predicts variables that are nonlinear in several latent columns. It
 // reads quantiles and exceedances off fixed, equally likely draws.
-type mixture struct {
+type sampler struct {
 	Query
 	warping warp.Warping
 	// Both hold standard normal draws, a column for each latent one.
@@ -27,10 +27,10 @@ type mixture struct {
 	quantiles         sampleQuantiles
 }
 
-func newMixture(w warp.Warping, columns int, q Query) *mixture {
-	m := &mixture{Query: q, warping: w, draws: evenDraws(512, columns), noiseDraws: evenDraws(32, columns)}
-	m.quantiles = newSampleQuantiles(q.Quantiles, len(m.draws[0]))
-	return m
+func newSampler(w warp.Warping, columns int, q Query) *sampler {
+	s := &sampler{Query: q, warping: w, draws: evenDraws(512, columns), noiseDraws: evenDraws(32, columns)}
+	s.quantiles = newSampleQuantiles(q.Quantiles, len(s.draws[0]))
+	return s
 }
 
 // evenDraws returns count or more scrambled Sobol points. Gram-Schmidt gives
@@ -53,34 +53,34 @@ func evenDraws(count, columns int) [][]float64 {
 	return draws
 }
 
-func (m *mixture) predict(ctx context.Context, all []Prediction, b belief) error {
+func (s *sampler) predict(ctx context.Context, all []Prediction, b belief) error {
 	return par.Spans(b.targets(), 32, func(_, first, end int) error {
 		out := make([]Prediction, len(all))
 		for j, p := range all {
 			out[j] = p.rows(first, end)
 		}
-		return cmp.Or(ctx.Err(), m.tile(ctx, out, b.rows(first, end)))
+		return cmp.Or(ctx.Err(), s.tile(ctx, out, b.rows(first, end)))
 	})
 }
 
-func (m *mixture) tile(ctx context.Context, out []Prediction, b belief) error {
-	if err := measurementMoments(out, m.warping, b); err != nil || !m.Ground && len(m.Quantiles)+len(m.Cutoffs) == 0 {
+func (s *sampler) tile(ctx context.Context, out []Prediction, b belief) error {
+	if err := measurementMoments(out, s.warping, b); err != nil || !s.Ground && len(s.Quantiles)+len(s.Cutoffs) == 0 {
 		return err
 	}
-	variance, n := b.variance, len(m.draws[0])
-	if !m.Ground {
+	variance, n := b.variance, len(s.draws[0])
+	if !s.Ground {
 		variance = b.measured()
 	}
-	x, z := cols.New(len(out), n), cols.New(len(m.draws), n)
+	x, z := cols.New(len(out), n), cols.New(len(s.draws), n)
 	for i := range b.targets() {
-		for k, draws := range m.draws {
+		for k, draws := range s.draws {
 			vec.Affine(z[k], draws, math.Sqrt(variance[k][i]), b.mean[k][i])
 		}
-		if err := cmp.Or(ctx.Err(), m.values(x, z, b.noise)); err != nil {
+		if err := cmp.Or(ctx.Err(), s.values(x, z, b.noise)); err != nil {
 			return err
 		}
 		for j, sample := range x {
-			m.summarize(out[j], i, sample)
+			s.summarize(out[j], i, sample)
 		}
 	}
 	return nil
@@ -88,19 +88,19 @@ func (m *mixture) tile(ctx context.Context, out []Prediction, b belief) error {
 
 // values sets x to the quantity asked for, at latent values z. The ground is the
 // mean of a measurement over the noise.
-func (m *mixture) values(x, z [][]float64, noise []float64) error {
-	if !m.Ground {
-		return warp.BackwardTo(x, m.warping, z)
+func (s *sampler) values(x, z [][]float64, noise []float64) error {
+	if !s.Ground {
+		return warp.BackwardTo(x, s.warping, z)
 	}
-	one, noisy, count := cols.New(len(x), len(z[0])), cols.New(len(z), len(z[0])), len(m.noiseDraws[0])
+	one, noisy, count := cols.New(len(x), len(z[0])), cols.New(len(z), len(z[0])), len(s.noiseDraws[0])
 	for _, column := range x {
 		clear(column)
 	}
 	for d := range count {
 		for k := range z {
-			vec.ShiftScale(noisy[k], z[k], math.Sqrt(noise[k])*m.noiseDraws[k][d], 1)
+			vec.ShiftScale(noisy[k], z[k], math.Sqrt(noise[k])*s.noiseDraws[k][d], 1)
 		}
-		if err := warp.BackwardTo(one, m.warping, noisy); err != nil {
+		if err := warp.BackwardTo(one, s.warping, noisy); err != nil {
 			return err
 		}
 		for j := range x {
@@ -110,18 +110,18 @@ func (m *mixture) values(x, z [][]float64, noise []float64) error {
 	return nil
 }
 
-func (m *mixture) summarize(out Prediction, row int, sample []float64) {
+func (s *sampler) summarize(out Prediction, row int, sample []float64) {
 	if math.IsNaN(out.Mean[row]) {
 		for _, column := range slices.Concat(out.Quantiles, out.Above) {
 			column[row] = math.NaN()
 		}
 		return
 	}
-	if m.Ground {
+	if s.Ground {
 		out.SD[row] = stat.PopStdDev(sample, nil)
 	}
-	for k, cutoff := range m.Cutoffs {
+	for k, cutoff := range s.Cutoffs {
 		out.Above[k][row] = float64(floats.Count(func(v float64) bool { return v > cutoff }, sample)) / float64(len(sample))
 	}
-	m.quantiles.write(out.Quantiles, row, sample)
+	s.quantiles.write(out.Quantiles, row, sample)
 }

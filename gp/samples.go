@@ -2,7 +2,6 @@ package gp
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
@@ -78,7 +77,9 @@ func (s Samples) clone() Samples { return s.Subset(cols.Sequence(s.Len())) }
 // maxSamples keeps positions within an int32.
 const maxSamples = 1 << 30
 
-func (s Samples) check() error {
+// Check returns an error if the columns differ in length or hold a number that
+// no model can take.
+func (s Samples) Check() error {
 	if err := checkCoords(s.Coords); err != nil {
 		return err
 	}
@@ -137,30 +138,27 @@ func (s Samples) nonNegative() []bool {
 	return flags
 }
 
-// A Column is numbers whose gaps are null in JSON.
-type Column []float64
-
-// MarshalJSON writes numbers that read back exactly.
-func (c Column) MarshalJSON() ([]byte, error) {
-	cells := make([]*float64, len(c))
-	for i := range c {
-		if !math.IsNaN(c[i]) {
-			cells[i] = &c[i]
-		}
-	}
-	return json.Marshal(cells)
+// Side returns the entry of [Samples.Censored] for a variable and a row, which is
+// 0 where that is nil.
+func (s Samples) Side(variable, row int) int8 {
+	return cols.Side(s.Censored, variable, row)
 }
 
-// UnmarshalJSON reads null as NaN.
-func (c *Column) UnmarshalJSON(text []byte) error {
-	var cells []*float64
-	if err := json.Unmarshal(text, &cells); err != nil {
-		return err
+// Select returns the samples with only some variables. They share their memory.
+func (s Samples) Select(variables ...int) Samples {
+	if s.Values = cols.Pick(s.Values, variables); s.Censored != nil {
+		s.Censored = cols.Pick(s.Censored, variables)
 	}
-	*c = make(Column, len(cells))
-	for i, cell := range cells {
-		if (*c)[i] = math.NaN(); cell != nil {
-			(*c)[i] = *cell
+	return s
+}
+
+func (s Samples) checkCensored() error {
+	if s.Censored != nil && len(s.Censored) != len(s.Values) {
+		return fmt.Errorf("there are %d columns of censoring for %d variables", len(s.Censored), len(s.Values))
+	}
+	for j, sides := range s.Censored {
+		if sides != nil && len(sides) != s.Len() || slices.ContainsFunc(sides, func(side int8) bool { return side < -1 || side > 1 }) {
+			return fmt.Errorf("the censoring of variable %d needs -1, 0 or 1 for each of the %d samples", j, s.Len())
 		}
 	}
 	return nil

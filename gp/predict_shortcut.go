@@ -34,13 +34,13 @@ const (
 
 // mixture returns that of a part whose mixing links are not affine. Only one that
 // is integrating takes shortcuts.
-func (p *part) mixture(q Query, integrating bool) *mixture {
+func (p *part) mixture(q Query, integrating bool) *sampler {
 	quick := *p
 	if integrating && p.warping.Shape().Costly {
 		quick.warping = p.shortcuts()
 	}
 	curves, mixer := quick.split()
-	return newMixture(warp.Chain(warp.PerColumn(curves...), mixer), len(p.krigers), q)
+	return newSampler(warp.Chain(warp.PerColumn(curves...), mixer), len(p.krigers), q)
 }
 
 // withShortcuts returns a chain with one in place of each flow that it is close to.
