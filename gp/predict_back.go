@@ -71,7 +71,7 @@ func (p *part) backTransform(ctx context.Context, b belief, q Query) (out []Pred
 			prior, err = prior.through(mixer)
 		}
 	default:
-		return out, p.mixture(q, true).predict(ctx, out, b)
+		return out, p.sampler(q, true).predict(ctx, out, b)
 	}
 	for j := 0; j < len(out) && err == nil; j++ {
 		m := marginal{Query: q, curve: curves[j], noise: b.noise[j], centre: prior.mean[j][0], reach: 10 * math.Sqrt(prior.variance[j][0]+b.noise[j])}

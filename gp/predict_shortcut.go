@@ -32,9 +32,9 @@ const (
 	shortcutError = 1e-3
 )
 
-// mixture returns that of a part whose mixing links are not affine. Only one that
+// sampler returns that of a part whose mixing links are not affine. Only one that
 // is integrating takes shortcuts.
-func (p *part) mixture(q Query, integrating bool) *sampler {
+func (p *part) sampler(q Query, integrating bool) *sampler {
 	quick := *p
 	if integrating && p.warping.Shape().Costly {
 		quick.warping = p.shortcuts()

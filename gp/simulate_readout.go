@@ -31,7 +31,7 @@ func newReadout(p *part, ground bool) (r *readout, err error) {
 			return nil, err
 		}
 	default:
-		whole := p.mixture(q, ground)
+		whole := p.sampler(q, ground)
 		r.mixer = func(x, z [][]float64) error { return whole.values(x, z, prior.noise) }
 		return r, nil
 	}
