@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -16,7 +17,10 @@ import (
 // The sizes of a survey, in rows.
 const small, usual, large = 200, 2000, 20_000
 
-var alone = flag.Bool("alone", false, "in the models group, run no peers, and give our processor time")
+var (
+	byProcessor = flag.Bool("cpu", false, "in the models group, time processes by the processor and not the clock, for a busy machine")
+	mostSamples = flag.Int("samples", large, "in the models group, skip the surveys with more rows")
+)
 
 func init() {
 	groups["models"] = group{jobs: func(b *bench) error {
@@ -112,7 +116,7 @@ func (s modelShop) cost(words []string) (cost, error) {
 		if err != nil {
 			return c, err
 		}
-		if *alone {
+		if *byProcessor {
 			c.seconds = c.processor
 		}
 		if least, ok := s.costs[key]; !ok || c.seconds < least.seconds {
@@ -123,7 +127,7 @@ func (s modelShop) cost(words []string) (cost, error) {
 }
 
 func (s modelShop) measure(j modelJob, rows int) (o outcome, err error) {
-	if j.rows > 0 && rows > j.rows {
+	if rows > min(*mostSamples, cmp.Or(j.rows, large)) {
 		return o, nil
 	}
 	stem, fresh := s.file(j.survey, rows)
@@ -152,13 +156,10 @@ func (s modelShop) measure(j modelJob, rows int) (o outcome, err error) {
 		}
 		o.ours.seconds, o.ours.megabytes = o.ours.seconds+c.seconds, max(o.ours.megabytes, c.megabytes)
 	}
-	if *alone {
-		return o, nil
-	}
 	if j.library != nil {
 		o.library, err = s.timeLibrary(j, model, targets)
 	}
-	if j.peerRows == 0 || rows <= j.peerRows {
+	if rows <= cmp.Or(j.peerRows, large) {
 		err = errors.Join(err, s.addPeer(&o, "gstat.R", j.gstat, samples, targets), s.addPeer(&o, "models.py", j.python, samples, targets))
 	}
 	return o, err

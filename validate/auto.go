@@ -34,7 +34,7 @@ type Ranking struct {
 	// Fitted is the number of samples that the candidates were fitted to.
 	Fitted     int         `json:"fitted"`
 	Candidates []Candidate `json:"candidates"`
-	// Outliers is nil unless some values looked like gross errors.
+	// Outliers is nil unless some values looked like gross errors, and stood out enough to be scored.
 	Outliers *Trial `json:"outliers,omitempty"`
 }
 

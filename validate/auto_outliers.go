@@ -32,6 +32,14 @@ type Trial struct {
 	Adopted bool `json:"adopted"`
 }
 
+// These are the bars of a trial.
+const (
+	clearLead, mostSupport   = 0.98, 1.5
+	wellApart, farApart      = 4, 10
+	leastGain, leastGainEach = 5, 4
+	decisiveGain, leastApart = 10, 3
+)
+
 // validates reports whether the comparison speaks for mixture noise.
 //
 // Both sides are scored on the values that are not blamed, since nothing predicts a
@@ -40,18 +48,18 @@ type Trial struct {
 // out, and they must lie well apart or be unlikely under any warping's tail. A decisive
 // gain in likelihood asks for less of both: long tails seldom give one.
 func (t *Trial) validates() bool {
-	const (
-		clearLead, mostSupport   = 0.98, 1.5
-		wellApart, farApart      = 4, 10
-		leastGain, leastGainEach = 5, 4
-		decisiveGain, leastApart = 10, 3
-	)
 	if t.Apart >= farApart {
 		return t.With < t.Without
 	}
 	decisive := t.Gain > decisiveGain && t.Apart >= leastApart
 	unsupported := t.Supported < mostSupport && (t.Apart >= wellApart || t.Gain > leastGain+leastGainEach*float64(t.Blamed))
 	return t.With < clearLead*t.Without && (decisive || unsupported)
+}
+
+// isOpen reports whether held-out scores could still matter. If not, they are not
+// worth their time.
+func (t *Trial) isOpen() bool {
+	return t.Apart >= leastApart || t.Gain > leastGain+leastGainEach*float64(t.Blamed)
 }
 
 // tryOutliers sets mixture noise against the choice among some entries, if a quick
@@ -74,14 +82,17 @@ func (s *search) tryOutliers(ctx context.Context, entries []*entry) (trial *Tria
 	}
 	chances := all.Outliers()[0]
 	sound = slices.DeleteFunc(cols.Sequence(len(chances)), func(i int) bool { return chances[i] > 0.5 })
-	if len(sound) == len(chances) || len(sound) < minSamples || !s.score(ctx, robust, robust.model) {
+	if len(sound) == len(chances) || len(sound) < minSamples {
 		return nil, nil
 	}
 	trial = &Trial{
-		Blamed: len(chances) - len(sound), Apart: apart(s.samples.Values[0], sound), Supported: s.support(robust, chances),
-		With: s.soundScore(robust, chances), Without: s.soundScore(s.choose(entries), chances),
+		Blamed: len(chances) - len(sound), Apart: apart(s.samples.Values[0], sound),
 		Gain: (robust.akaike() - slices.MaxFunc(entries, byAkaike).akaike()) * float64(s.samples.Len()) / float64(s.fitted.Len()),
 	}
+	if !trial.isOpen() || !s.score(ctx, robust, robust.model) {
+		return nil, nil
+	}
+	trial.Supported, trial.With, trial.Without = s.support(robust, chances), s.soundScore(robust, chances), s.soundScore(s.choose(entries), chances)
 	trial.Adopted = trial.validates()
 	return trial, sound
 }

@@ -76,10 +76,10 @@ def plots(coords: Any, values: Any, _below: Any) -> Work:
         for x in values.T:
             figure = Figure(figsize=(12, 12))
             axes, z = figure.subplots(3, 3).ravel(), np.log(x)
-            axes[0].scatter(*coords.T[:2], c=z, s=4, rasterized=True)
+            axes[0].scatter(coords[:, 0], coords[:, 1], c=z, s=4, rasterized=True)
             axes[1].scatter(x, np.roll(x, 1), s=4, rasterized=True)
             for a in axes[2:4]:
-                a.imshow(np.histogram2d(*coords.T[:2], bins=200, weights=z)[0])
+                a.imshow(np.histogramdd(coords[:, :2], 200, weights=z)[0])
             axes[4].hist(x, 40)
             axes[5].hist(z, 40)
             for a in axes[6:]:
