@@ -46,9 +46,11 @@ func BatchDistancesTo(dst, x, y, z []Lanes, to *[3]Lanes) {
 }
 
 func batchDistancesToGo(dst, x, y, z, to []Lanes) {
-	for i := range dst {
-		for l := range Batch {
-			dx, dy, dz := x[i][l]-to[0][l], y[i][l]-to[1][l], z[i][l]-to[2][l]
+	x, y, z = x[:len(dst)], y[:len(dst)], z[:len(dst)]
+	for l := range Batch {
+		toX, toY, toZ := to[0][l], to[1][l], to[2][l]
+		for i := range dst {
+			dx, dy, dz := x[i][l]-toX, y[i][l]-toY, z[i][l]-toZ
 			dst[i][l] = dx*dx + dy*dy + dz*dz
 		}
 	}
@@ -203,13 +205,16 @@ func BatchAddLagProduct(dst, a, x, u, v []Lanes) {
 
 func batchAddLagProductGo(dst, a, x, u, v []Lanes) {
 	for i := range x {
-		row := a[Triangle(i):]
-		for j := range i {
-			for l := range Batch {
-				entry := row[j][l] * (u[i][l] - u[j][l]) * (v[i][l] - v[j][l])
-				dst[i][l] += entry * x[j][l]
-				dst[j][l] += entry * x[i][l]
+		row := Flat(a[Triangle(i):][:i])
+		to, xs, us, vs := Flat(dst)[:len(row)], Flat(x)[:len(row)], Flat(u)[:len(row)], Flat(v)[:len(row)]
+		for l := range uint(Batch) {
+			xi, ui, vi, sum := x[i][l], u[i][l], v[i][l], 0.0
+			for j := l; j < uint(len(row)); j += Batch {
+				entry := row[j] * (ui - us[j]) * (vi - vs[j])
+				sum += entry * xs[j]
+				to[j] += entry * xi
 			}
+			dst[i][l] += sum
 		}
 	}
 }

@@ -24,15 +24,12 @@ func Matern(value, slope, squared []float64, rate, c0, c1, c2 float64) {
 	maternSlope(value, slope, squared, rate, c0, c1, c2, chain*(c1-c0), chain*(2*c2-c1), -chain*c2)
 }
 
-// decay sets dst = e⁻ᵗ.
-func decay(dst, t []float64) {
-	affineGo(dst, t, -1, 0)
-	expGo(dst, dst)
-	for i, v := range t {
-		if v >= farDecay {
-			dst[i] = 0
-		}
+// decayed returns e = e⁻ᵗ, or 0 if t is far.
+func decayed(e, t float64) float64 {
+	if t >= farDecay {
+		return 0
 	}
+	return e
 }
 
 func maternGo(value, squared []float64, rate, c0, c1, c2 float64) {
@@ -44,12 +41,13 @@ func maternSlopeGo(value, slope, squared []float64, rate, c0, c1, c2, d0, d1, d2
 	for lo := 0; lo < len(squared); lo += len(p) {
 		scaled, squared := p.beside(squared, lo)
 		for i, h2 := range squared {
-			scaled[i] = atMost(rate*math.Sqrt(h2), farDecay)
+			scaled[i] = -atMost(rate*math.Sqrt(h2), farDecay)
 		}
 		value := value[lo:][:len(scaled)]
-		decay(value, scaled)
-		for i, t := range scaled {
-			e := value[i]
+		expGo(value, scaled)
+		for i, minusT := range scaled {
+			t := -minusT
+			e := decayed(value[i], t)
 			value[i] = (c0 + t*(c1+t*c2)) * e
 			if slope != nil {
 				slope[lo+i] = (d0/atLeast(t, nearDistance) + d1 + t*d2) * e
@@ -87,11 +85,13 @@ func bellGo(value, squared []float64, rate, height float64) {
 	for lo := 0; lo < len(squared); lo += len(p) {
 		scaled, squared := p.beside(squared, lo)
 		for i, h2 := range squared {
-			scaled[i] = atMost(rate*h2, farDecay)
+			scaled[i] = -atMost(rate*h2, farDecay)
 		}
 		value := value[lo:][:len(scaled)]
-		decay(value, scaled)
-		affineGo(value, value, height, 0)
+		expGo(value, scaled)
+		for i, minusT := range scaled {
+			value[i] = height * decayed(value[i], -minusT)
+		}
 	}
 }
 
