@@ -105,7 +105,7 @@ func TestMergeEqualsTheSingleRun(t *testing.T) {
 		{"predict m.json --at many.csv --quantiles 0.5", 3, []string{".csv"}}, // The reader gives it in two batches.
 		{"simulate m.json -n 19 --seed 5" + grid, 3, grids},
 		{"simulate m.json -n 2 --at few.csv", 4, tables},
-		{"simulate m.json -n 11 --at few.csv --block 0.1 --points 2 --tonnage one-t.csv --cutoffs 1,20 --density 2 --mask share", 3, []string{".csv"}},
+		{"simulate m.json -n 11 --at few.csv --block 0.001 --points 2 --tonnage one-t.csv --cutoffs 1,20 --density 2 --mask share", 3, []string{".csv"}},
 	} {
 		t.Run(c.job, func(t *testing.T) {
 			t.Parallel()
