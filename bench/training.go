@@ -77,7 +77,14 @@ func trainingJobs(b *bench) (err error) {
 			return parseErr
 		}
 		cells := []string{"`" + strings.ReplaceAll(chain, "|", `\|`) + "`"}
+		costly := w.Shape().Costly
+		if costly {
+			cells[0] += ", on a twentieth of a large table's rows"
+		}
 		for k, x := range tables {
+			if rows := len(x[0]); costly && rows > 1000 {
+				x = new(warp.Scratch).View(x, 0, rows/20)
+			}
 			start, startErr := b.timeLearning(warp.Initialize, w, x)
 			training, trainErr := b.timeLearning(warp.Fit, w, x)
 			if failure := errors.Join(startErr, trainErr); failure != nil {
