@@ -39,6 +39,7 @@ func fileJobs(b *bench) error {
 		if err := f.prepare(); err != nil {
 			return err
 		}
+		b.report.tableHead("Job", "Time", "Peak memory", "Peer", "Ratio", "Target")
 		run := func(name string, job func(name string) error) {
 			if b.filter.MatchString(name) {
 				err = errors.Join(err, job(name))
@@ -105,9 +106,15 @@ func (f fileShop) forward(name, peer string, target float64, from, to string) er
 			return fmt.Errorf("%s: %w", name, err)
 		}
 	}
-	f.compare(name, ours, baseline{peer, theirs.seconds, target}, fmt.Sprintf("%s %.0f MB", peer, theirs.megabytes))
-	f.report.limit("  its peak memory, in MB", ours.megabytes, 200, "")
+	const mostMegabytes = 200
+	f.row(name, ours.seconds, f.report.marked(fmt.Sprintf("%.0f MB", ours.megabytes), ours.megabytes <= mostMegabytes), baseline{peer, theirs.seconds, target})
 	return errors.Join(os.Remove(ourFile), os.Remove(theirFile))
+}
+
+func (f fileShop) row(name string, seconds float64, memory string, against baseline) {
+	ratio := against.seconds / seconds
+	f.report.tableRow(name, duration(seconds, 0), memory, against.peer+" "+duration(against.seconds, 0),
+		f.report.marked(fmt.Sprintf("%.2f×", ratio), ratio >= against.target), fmt.Sprintf("%g×", against.target))
 }
 
 // grid times five bands from memory to the disk. That is a copy, so the target is to keep up.
@@ -136,6 +143,6 @@ func (f fileShop) grid(name, peer, extension string) error {
 	seconds, err := bestTime(f.budget, func() error {
 		return to.Write(context.Background(), func(w *table.Writer) error { return w.Write(nil, columns) })
 	})
-	f.compare(name, cost{seconds: seconds}, baseline{peer, theirs, 1}, "")
+	f.row(name, seconds, "", baseline{peer, theirs, 1})
 	return err
 }
