@@ -27,7 +27,9 @@ type parquetSource struct {
 type parquetColumn struct {
 	leaf *parquet.Column
 	leafType
-	pages parquet.Pages
+	// chunks are those of the row groups still to come, and pages reads the present one.
+	chunks []parquet.ColumnChunk
+	pages  parquet.Pages
 	// ready holds the cells that are decoded and not yet used.
 	ready      []cellColumn
 	readyRows  int
@@ -93,6 +95,11 @@ func (s *parquetSource) readSchema(content *io.SectionReader) error {
 		}
 	}
 	s.addLeaves(file.Root(), "")
+	for _, group := range file.RowGroups() {
+		for at, chunk := range group.ColumnChunks() {
+			s.columns[at].chunks = append(s.columns[at].chunks, chunk)
+		}
+	}
 	// The schema lists its elements depth first, and knows types that a leaf does not.
 	next := 0
 	for _, element := range file.Metadata().Schema {
@@ -166,14 +173,29 @@ func (s *parquetSource) next() (*Batch, error) {
 	return b, b.decode(decodeStored)
 }
 
+// nextPage closes each chunk after its last page. The library's reader of a whole
+// column would keep that page, and memory would grow with the file.
+func (c *parquetColumn) nextPage() (parquet.Page, error) {
+	for c.pages != nil || len(c.chunks) > 0 {
+		if c.pages == nil {
+			c.pages, c.chunks = c.chunks[0].Pages(), c.chunks[1:]
+		}
+		if page, err := c.pages.ReadPage(); !errors.Is(err, io.EOF) {
+			return page, err
+		}
+		if err := c.pages.Close(); err != nil {
+			return nil, err
+		}
+		c.pages = nil
+	}
+	return nil, io.EOF
+}
+
 // fill decodes pages until so many rows are ready.
 func (c *parquetColumn) fill(rows int) error {
-	if c.pages == nil {
-		c.pages = c.leaf.Pages()
-	}
 	for c.readyRows < rows {
 		var cells cellColumn
-		switch page, err := c.pages.ReadPage(); {
+		switch page, err := c.nextPage(); {
 		case errors.Is(err, io.EOF) && c.list != nil:
 			cells.kinds = make([]kind, 1)
 			cells.set(0, c.endList())

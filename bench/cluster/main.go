@@ -62,7 +62,7 @@ func (r *rig) report() error {
 
 // speedUps times whole jobs, from submit to the merged file, on workers of one thread.
 func (r *rig) speedUps() error {
-	blocks, blockCount := grid(700_000)
+	blocks, blockCount := grid(900_000)
 	points, pointCount := grid(28_000_000)
 	fmt.Print("| Job, in 20 shards, to CSV | One worker | Two workers | Speed-up |\n|---|---|---|---|\n")
 	for _, job := range []struct{ name, args string }{
