@@ -46,7 +46,7 @@ func TestKrigingAllOverTheSphere(t *testing.T) {
 func TestDegreesGiveTheModelOfKilometres(t *testing.T) {
 	for dim := 2; dim <= 3; dim++ {
 		rng := random(4)
-		flat := Samples{Coords: scatter(rng, 400, dim)}
+		flat := Samples{Coords: scatter(rng, 150, dim)}
 		flat.Values = [][]float64{simulate(rng, covariance("exponential(sill=1, range=60, minor=15, azimuth=40) + noise(0.05) + mean(9)"), flat.Coords)}
 		round := flat.clone()
 		round.LonLat = true
@@ -60,10 +60,11 @@ func TestDegreesGiveTheModelOfKilometres(t *testing.T) {
 			}
 		}
 		o := options("", "exponential(anisotropic)")
+		o.Neighbors = flat.Len() - 1 // The exact likelihood, so that the order plays no part.
 		a, b := fit(t, flat, o), fit(t, round, o)
 		want, got := a.Covariances()[0].Structures[0], b.Covariances()[0].Structures[0]
-		within(t, "range", got.Range.value, want.Range.value, 0.08*want.Range.value)
-		within(t, "minor", got.Minor.value, want.Minor.value, 0.08*want.Minor.value)
+		within(t, "range", got.Range.value, want.Range.value, 0.01*want.Range.value)
+		within(t, "minor", got.Minor.value, want.Minor.value, 0.01*want.Minor.value)
 		within(t, "azimuth", got.Azimuth.value, want.Azimuth.value, 1)
 		km, degrees := Block{Size: []float64{10, 10, 10}[:dim]}, Block{Size: []float64{10 / 55.6, 10 / 111.2, 1e4}[:dim]}
 		km.Points = []int{3, 3, 3}[:dim]

@@ -12,7 +12,7 @@ import (
 	"github.com/anamorph/anamorph/internal/cols"
 	"github.com/anamorph/anamorph/internal/draw"
 	"github.com/anamorph/anamorph/internal/par"
-	"github.com/anamorph/anamorph/internal/vec"
+	"github.com/anamorph/anamorph/internal/sphere"
 	"github.com/anamorph/anamorph/validate"
 	"github.com/anamorph/anamorph/warp"
 )
@@ -72,7 +72,7 @@ func newStudy(ctx context.Context, m *gp.Model, names Names) (*study, error) {
 		return nil, err
 	}
 	if s.places = slices.Clone(s.samples.Coords); s.samples.LonLat {
-		s.places[0] = unwrapped(s.places[0])
+		s.places[0] = sphere.Unwrapped(s.places[0])
 	}
 	needed, used := s.samples.Targets(), []int{}
 	rows := make([][]int, len(s.samples.Values))
@@ -121,27 +121,6 @@ func (s *study) measure(ctx context.Context, c *campaign) (err error) {
 		c.weights[i] = weights[k]
 	}
 	return nil
-}
-
-// unwrapped returns longitudes that do not jump at the 180th meridian.
-func unwrapped(longitudes []float64) []float64 {
-	if lo, hi := vec.MinMax(longitudes); hi-lo <= 180 {
-		return longitudes
-	}
-	var east, north float64
-	for _, v := range longitudes {
-		if sin, cos := math.Sincos(v * math.Pi / 180); !math.IsNaN(v) {
-			east, north = east+sin, north+cos
-		}
-	}
-	centre, near := math.Atan2(east, north)*180/math.Pi, make([]float64, len(longitudes))
-	for i, v := range longitudes {
-		near[i] = centre + math.Remainder(v-centre, 360)
-	}
-	if lo, hi := vec.MinMax(near); hi-lo > 300 { // The whole globe is best left as it was given.
-		return longitudes
-	}
-	return near
 }
 
 // trusted returns a variable with gaps for its suspected gross errors, which its

@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"math"
 	"regexp"
-	"slices"
 
 	"github.com/anamorph/anamorph/gp"
 )
@@ -43,20 +41,4 @@ func adviseFlat(err error) error {
 		e.Err = fmt.Errorf("%w; check the order of --coords, or give --no-lonlat if they are projected", e.Err)
 	}
 	return err
-}
-
-// unwrapped returns longitudes from −180 or from 0, if they lie closer together
-// that way, as they do across the date line.
-func unwrapped(lon []float64) []float64 {
-	span := func(x []float64) float64 { return slices.Max(x) - slices.Min(x) }
-	for _, west := range []float64{-180, 0} {
-		turned := make([]float64, len(lon))
-		for i, v := range lon {
-			turned[i] = v - 360*math.Floor((v-west)/360)
-		}
-		if span(turned) < span(lon)-1 {
-			lon = turned
-		}
-	}
-	return lon
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/anamorph/anamorph/internal/cols"
 	"github.com/anamorph/anamorph/internal/grid"
+	"github.com/anamorph/anamorph/internal/sphere"
 	"github.com/anamorph/anamorph/table"
 )
 
@@ -126,7 +127,7 @@ func (s *spatial) sampledPlaces() [][]float64 {
 	}
 	places := samples.Subset(rows).Coords
 	if samples.LonLat {
-		places[0] = unwrapped(places[0])
+		places[0] = sphere.Unwrapped(places[0])
 	}
 	return places
 }

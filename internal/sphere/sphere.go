@@ -1,7 +1,11 @@
 // Package sphere turns longitude and latitude, in degrees, into kilometres.
 package sphere
 
-import "math"
+import (
+	"math"
+
+	"github.com/anamorph/anamorph/internal/vec"
+)
 
 // Radius is the Earth's mean radius, in kilometres.
 const Radius = 6371.0088
@@ -46,4 +50,24 @@ func (f *Frame) Flat(lon, lat float64) (east, north float64) {
 	p := f.Solid(lon, lat)
 	stretch := math.Sqrt(2 / max(1+p[2]/Radius, 1e-12))
 	return stretch * p[0], stretch * p[1]
+}
+
+// Unwrapped returns longitudes from −180 or from 0, if they lie closer together
+// that way, as they do across the date line. It skips gaps, and leaves longitudes
+// all around the globe as they are.
+func Unwrapped(lon []float64) []float64 {
+	span := func(x []float64) float64 {
+		lo, hi := vec.MinMax(x)
+		return hi - lo
+	}
+	for _, west := range []float64{-180, 0} {
+		turned := make([]float64, len(lon))
+		for i, v := range lon {
+			turned[i] = v - 360*math.Floor((v-west)/360)
+		}
+		if span(turned) < min(span(lon)-1, 300) {
+			lon = turned
+		}
+	}
+	return lon
 }
