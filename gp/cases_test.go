@@ -31,6 +31,20 @@ func TestRepeatedRowsDoNotHideTheNoise(t *testing.T) {
 	}
 }
 
+// Wells that are sampled again and again mostly read the same limit.
+func TestReplicatesThatAgreeAllCount(t *testing.T) {
+	const places, visits, limit = 60, 10, 0.7
+	rng := random(5)
+	s := planted(5, places, covariance("exponential(sill=0.2, range=10) + noise(0) + mean(0)"), same)
+	s = s.Subset(slices.Repeat(cols.Sequence(places), visits))
+	for i := range s.Values[0] {
+		s.Values[0][i] += rng.NormFloat64()
+	}
+	c := fit(t, censor(s, limit, math.Inf(1)), Options{}).Covariances()[0]
+	within(t, "mean", c.Mean.Value(), 0, 0.25)
+	within(t, "noise", c.Noise.Value(), 1, 0.3)
+}
+
 func TestOneSample(t *testing.T) {
 	m := fit(t, Samples{Coords: origin, Values: [][]float64{{1}}}, options("", "spherical(sill=0.8, range=10) + noise(0.2) + mean(0)"))
 	for ground, variance := range map[bool]float64{true: 0.16, false: 0.36} {

@@ -40,33 +40,52 @@ func (s Samples) group(variables []int) group {
 	return group{variables, rows, s}
 }
 
-// withoutRepeats drops rows that repeat an earlier one in place and values.
+// withoutRepeats drops rows that are copies of an earlier one in place and values.
 // They would be taken as proof that there is no noise. If it is stated that there
 // is none, twins that differ would be impossible, and placeOnly drops them too.
+//
+// If most twins differ they are replicates, and the rest agree by chance. To drop those
+// would thin out the commonest values. Limits and a spike often agree, so they have no vote.
 func (g group) withoutRepeats(placeOnly bool) group {
-	type key struct {
+	type reading struct {
 		place near.Point
 		value float64
 	}
-	first := make(map[key]int32, g.Len())
+	least, spike := g.Spike(0)
+	firstAt, twins := make(map[near.Point]int, g.Len()), map[reading]int{}
+	var agree, differ int
 	distinct := slices.DeleteFunc(cols.Sequence(g.Len()), func(i int) bool {
-		var k key
-		if !placeOnly {
-			k.value = g.Values[0][i]
-		}
+		r := reading{value: g.Values[0][i]}
 		for a, column := range g.Coords {
-			k.place[a] = column[i]
+			r.place[a] = column[i]
 		}
-		earlier, seen := first[k]
-		if !seen {
-			first[k] = int32(i)
+		first, isTwin := firstAt[r.place]
+		if !isTwin {
+			firstAt[r.place] = i
+			return false
 		}
-		return seen && (placeOnly || !slices.ContainsFunc(g.Values, func(column []float64) bool { return column[i] != column[earlier] }))
+		if _, seen := twins[r]; !seen {
+			twins[r] = i
+		}
+		repeats := g.isCopy(i, first) || g.isCopy(i, twins[r])
+		switch {
+		case g.Side(0, i) != 0 || spike > 0 && r.value == least:
+		case repeats:
+			agree++
+		default:
+			differ++
+		}
+		return repeats || placeOnly
 	})
-	if len(distinct) == g.Len() {
+	if len(distinct) == g.Len() || differ > agree && !placeOnly {
 		return g
 	}
 	return group{g.variables, cols.Pick(g.rows, distinct), g.Subset(distinct)}
+}
+
+// isCopy reports whether a row has the values of an earlier one.
+func (g group) isCopy(row, earlier int) bool {
+	return earlier < row && !slices.ContainsFunc(g.Values, func(column []float64) bool { return column[row] != column[earlier] })
 }
 
 // variable returns the group's only variable, or -1 if it has several.
