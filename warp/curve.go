@@ -58,7 +58,8 @@ func (b support) check(kind string, x []float64, column int) error {
 // hold keeps what backward gave within the support. This also stops an overflow
 // at the largest number, so that the next link sees a finite value.
 func (b *support) hold(x []float64) {
-	if nearLo, nearHi := b.lo+b.slackLo, b.hi-b.slackHi; !vec.Within(x, nearLo, nearHi) {
+	nearLo, nearHi := b.lo+b.slackLo, b.hi-b.slackHi
+	if lo, hi := vec.MinMax(x); lo < nearLo || hi > nearHi {
 		vec.Snap(x, x, b.lo, nearLo, nearHi, b.hi)
 	}
 }

@@ -1,6 +1,9 @@
 package warp
 
-import "github.com/anamorph/anamorph/internal/par"
+import (
+	"github.com/anamorph/anamorph/internal/par"
+	"github.com/anamorph/anamorph/internal/vec"
+)
 
 // A tiling cuts rows into tiles, and tiles into tasks for the threads. It depends
 // on the warping and the rows alone, so sums over tasks do not depend on the thread count.
@@ -13,9 +16,12 @@ func tilingFor(shape Shape, rows int) tiling {
 		size := min(max(rows/8&^7, 64), 248)
 		return tiling{tileRows: size, taskRows: size}
 	}
-	// A few columns of 512 rows fit the first-level cache, and a task is long
-	// enough to repay waking a thread.
-	return tiling{tileRows: 512, taskRows: max(512, 16384/max(shape.In, 1)&^511)}
+	size := vec.Tile
+	if shape.Elementwise && shape.Affine {
+		size *= 3 // a copy needs no scratch, and would spend a third of its time between tiles
+	}
+	// A task is long enough to repay waking a thread.
+	return tiling{tileRows: size, taskRows: size * max(1, 16384/max(shape.In, 1)/size)}
 }
 
 func (t tiling) tasks(rows int) int { return par.Count(rows, t.taskRows) }

@@ -7,10 +7,9 @@ import (
 )
 
 func BenchmarkKernels(b *testing.B) {
-	const tile = 512
 	rng := rand.New(rand.NewPCG(8, 8))
-	x, y, dst := uniform(rng, tile, 0, 1), uniform(rng, tile, 0, 1), make([]float64, tile)
-	index, found := make([]int32, tile), make([]int32, tile)
+	x, y, dst := uniform(rng, Tile, 0, 1), uniform(rng, Tile, 0, 1), make([]float64, Tile)
+	index, found := make([]int32, Tile), make([]int32, Tile)
 	few, some, many := uniform(rng, 10, 0, 1), uniform(rng, 1e4, 0, 1), uniform(rng, 1e6, 0, 1)
 	slices.Sort(few)
 	slices.Sort(some)
@@ -38,7 +37,7 @@ func BenchmarkKernels(b *testing.B) {
 				for b.Loop() {
 					m.kernel(dst, x, y)
 				}
-				b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*tile), "ns/value")
+				b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*Tile), "ns/value")
 			})
 		}
 	}

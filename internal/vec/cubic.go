@@ -43,7 +43,7 @@ func CubicRoot(t []float64, pieces [][4]float64, index []int32, y []float64) {
 }
 
 // rootBlock is the most values that cubicRoot has room for.
-const rootBlock = 256
+const rootBlock = Tile / 2
 
 // cubicRootGo expands a piece about the end that is nearer in height, where it may
 // be almost flat. It starts from the parabola that has the cubic's slope there and

@@ -15,6 +15,11 @@ package vec
 
 //go:generate go run -C gen .
 
+// Tile is the length in which to work through long columns. A few tiles fit the
+// first-level cache, and no kernel has a remainder to finish slowly, whether it takes
+// 2, 3, 4 or 8 vectors at a time.
+const Tile = 576
+
 // sameLength panics unless all the other lengths are n.
 func sameLength(n int, others ...int) {
 	for _, m := range others {

@@ -38,7 +38,7 @@ func cubic() {
 }
 
 // rootBlock is the most values that cubicRoot takes, as in package vec.
-const rootBlock = 256
+const rootBlock = tile / 2
 
 // cubicRoot follows cubicRootGo in package vec, which explains the method. It is
 // cut into short loops because one long one would wait on its own divisions.

@@ -4,8 +4,8 @@ import "github.com/anamorph/anamorph/internal/vec/gen/simd"
 
 func init() { families["elementary"] = elementary }
 
-// tile is the length in which callers work through long columns.
-const tile = 512
+// tile is Tile in package vec.
+const tile = 576
 
 // costly declares dst = f(x), for an f that leaves the memory system idle, which
 // can therefore fetch the caller's next tile meanwhile.
