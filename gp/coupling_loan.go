@@ -69,7 +69,7 @@ func (p *pool) fitLoan(ctx context.Context, j int, filled [][]float64) (l Loan, 
 	if err != nil {
 		return l, err
 	}
-	errs, err := v.innovations(ctx, sets, rows, append(slices.Clone(filled), v.z)...)
+	errs, err := v.innovator(sets, rows, append(slices.Clone(filled), v.z)...).innovations(ctx, sets)
 	if err != nil {
 		return l, err
 	}
@@ -96,30 +96,23 @@ func (p *pool) fitLoan(ctx context.Context, j int, filled [][]float64) (l Loan, 
 		}
 		l.Moments[a][a] *= 1 + float64(len(l.From))/n // A ridge allows for the slopes' own errors.
 	}
-	return l, p.sharpen(ctx, v, l)
+	return l, p.sharpen(ctx, v, l, cols.Pick(rows, sets.owners()), columns[1:])
 }
 
 // sharpen makes up for lenders that were kriged at a borrower's samples. Where they
-// lend they are measured, and so their errors are larger, with the same slopes.
-func (p *pool) sharpen(ctx context.Context, v *member, l Loan) error {
+// lend they are measured, and so their errors are larger, with the same slopes. It takes
+// the lenders' errors at some rows.
+func (p *pool) sharpen(ctx context.Context, v *member, l Loan, rows []int, errs [][]float64) error {
 	const mostExplained = 0.9
 	stretch, before := slices.Repeat([]float64{1}, len(l.From)), l.rate(1<<len(l.From)-1)
 	for a, k := range l.From {
-		lender := &p.members[k]
-		rows := p.rows(lender.knows)
-		if len(rows) < fewestShared || !slices.ContainsFunc(v.byPosition, func(row int) bool { return !lender.knows(row) }) {
-			continue
-		}
-		sets, err := p.spread(ctx, rows, &v.Covariance)
+		w, err := p.measuredErrors(ctx, v, &p.members[k], rows, errs[a])
 		if err != nil {
 			return err
 		}
-		errs, err := (&member{kriger: v.kriger, readings: lender.readings}).innovations(ctx, sets, rows, lender.z)
-		if err != nil {
-			return err
+		if len(w) >= fewestShared {
+			stretch[a] = math.Sqrt(max(1, vec.Dot(w, w)/float64(len(w))/l.Moments[1+a][1+a]))
 		}
-		w := errs.columns[0]
-		stretch[a] = math.Sqrt(max(1, vec.Dot(w, w)/float64(len(w))/l.Moments[1+a][1+a]))
 	}
 	explained := 0.0
 	for a, row := range l.Moments[1:] {
@@ -131,6 +124,22 @@ func (p *pool) sharpen(ctx context.Context, v *member, l Loan) error {
 	}
 	l.Moments[0][0] = max(l.Moments[0][0], explained/max(mostExplained, before.explained))
 	return nil
+}
+
+// measuredErrors returns a lender's errors where it is known, under a borrower's
+// covariance. If that is at half of the rows, they are among the given errors.
+func (p *pool) measuredErrors(ctx context.Context, v, lender *member, rows []int, errs []float64) ([]float64, error) {
+	known := slices.DeleteFunc(cols.Sequence(len(rows)), func(i int) bool { return !lender.knows(rows[i]) })
+	if 2*len(known) >= len(rows) {
+		return cols.Pick(errs, known), nil
+	}
+	rows = p.rows(lender.knows)
+	sets, err := p.spread(ctx, rows, &v.Covariance)
+	if err != nil {
+		return nil, err
+	}
+	own, err := (&member{kriger: v.kriger, readings: lender.readings}).innovator(sets, rows, lender.z).innovations(ctx, sets)
+	return own.columns[0], err
 }
 
 // A rate is the regression of a variable's kriging error on those of its lenders.

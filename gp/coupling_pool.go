@@ -1,7 +1,6 @@
 package gp
 
 import (
-	"context"
 	"math"
 	"slices"
 
@@ -74,54 +73,4 @@ func (p *pool) means(v *member) []float64 {
 		}
 	}
 	return means
-}
-
-// spreadSize neighbourhoods are enough to tell a correlation to about 0.01.
-const spreadSize = 8192
-
-// spread returns the neighbourhoods of an even spread of some rows.
-func (p *pool) spread(ctx context.Context, rows []int, c *Covariance) (*vecchia, error) {
-	return p.Subset(rows).sites().ordering(c).neighbourhoods(ctx, defaultFitNeighbors, spreadSize)
-}
-
-// innovations are the errors of predicting samples from earlier ones, in standard
-// deviations.
-type innovations struct {
-	columns [][]float64
-	// ground and noise hold the roots of the shares that each has in an error's variance.
-	ground, noise []float64
-}
-
-// innovations returns those of some columns, all under one member's covariance. The
-// neighbourhoods are among the given rows. With u the last row of L⁻¹, an innovation
-// is uᵀz, and the noise's share of it is uᵀu times the noise.
-func (v *member) innovations(ctx context.Context, sets *vecchia, rows []int, columns ...[]float64) (innovations, error) {
-	all := cols.New(len(columns)+2, sets.batches()*vec.Batch)
-	process := newProcess(nil, sets.index, v.Covariance, readings{cols.Pick(v.z, rows), cols.Pick(v.extra, rows)}, sets.size)
-	byPosition := cols.New(len(columns), len(rows)+sets.size)
-	for c, column := range columns {
-		vec.Gather(byPosition[c][:len(rows)], cols.Pick(column, rows), sets.tree.Order())
-	}
-	err := sets.forBatches(ctx, func(_, first, end int) {
-		b := borrowBatch(sets.size, 2)
-		defer batches.Put(b)
-		for k := first; k < end; k++ {
-			u, spare := b.vector(0), b.vector(1)
-			clear(u)
-			vec.Fill(u[b.size-1][:], 1)
-			vec.BatchSolveTransposed(u, b.factorize(process, sets.batch(k), false))
-			for c, column := range byPosition {
-				vec.Gather(vec.Flat(spare), column, sets.batch(k))
-				*(*vec.Lanes)(all[2+c][k*vec.Batch:]) = vec.BatchDot(u, spare)
-			}
-			vec.Mul(vec.Flat(spare), vec.Flat(u), vec.Flat(b.extra))
-			vague := vec.BatchDot(u, spare)
-			for lane, squares := range vec.BatchDot(u, u) {
-				noise := min(1, squares*v.Covariance.Noise.value)
-				all[0][k*vec.Batch+lane], all[1][k*vec.Batch+lane] = math.Sqrt(max(0, 1-noise-vague[lane])), math.Sqrt(noise)
-			}
-		}
-	})
-	all = cols.View(all, 0, sets.count)
-	return innovations{all[2:], all[0], all[1]}, err
 }

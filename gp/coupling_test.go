@@ -132,6 +132,16 @@ func TestCouplingTellsGroundFromNoise(t *testing.T) {
 	}
 }
 
+func TestScatteredGapsLeaveTheCorrelations(t *testing.T) {
+	s, rng := pair{0.8, 0.8}.draw(3, 600), random(4)
+	s.Values = slices.Repeat(s.Values, 3)
+	o := options("", pairForm)
+	s = thin(s, func(_, _ int) bool { return rng.Float64() > 0.25 })
+	all, alone := fit(t, s, o).Coupling(), fit(t, s.Select(2, 5), o).Coupling()
+	within(t, "ground", all.Ground[2][5], alone.Ground[0][1], 0.05)
+	within(t, "noise", all.Noise[2][5], alone.Noise[0][1], 0.05)
+}
+
 var layouts = map[string]func(s Samples, variable, row int) bool{
 	"nested":      func(_ Samples, j, i int) bool { return j == 1 || i%5 == 0 },
 	"disjoint":    func(_ Samples, j, i int) bool { return j == 0 == (i%4 == 0) },

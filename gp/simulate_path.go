@@ -75,10 +75,7 @@ func newPath(ctx context.Context, c Covariance, places *sites, r *route) (*path,
 // its members to match, node by node. With u the last row of L⁻¹, a node is
 // (ε − Σ uⱼzⱼ)/u_last.
 func weighBatch(weights []float32, members []int32, b *batch, ground *process) {
-	u, last := b.vector(0), b.size-1
-	clear(u)
-	vec.Fill(u[last][:], 1)
-	vec.BatchSolveTransposed(u, b.factorize(ground, members, false))
+	u, last := b.lastRow(ground, members), b.size-1
 	b.members = append(b.members[:0], members...)
 	for lane := range vec.Batch {
 		sd := 1 / u[last][lane]
