@@ -154,7 +154,7 @@ func checkSpread(x [][]float64) error {
 		if len(column) == 1 {
 			return dataError(-1, j, "too few rows: one value has no spread to learn from")
 		}
-		if lo, hi := vec.MinMax(column); lo == hi {
+		if !slices.ContainsFunc(column, func(v float64) bool { return v != column[0] }) {
 			return constantColumn(j)
 		}
 	}

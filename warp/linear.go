@@ -57,7 +57,7 @@ func (m *linearMap) Pullback(_, grad Tile, _ []float64, s *Scratch) error {
 func multiply(dst [][]float64, a vec.Matrix, src [][]float64, s *Scratch, load func(j int, dst, src []float64)) {
 	// A run is short enough for a wide table's panel to stay in cache. It is not
 	// a power of two, so that its columns do not share cache sets.
-	const run = 88
+	const run = vec.Tile / 8
 	in, out := s.Floats(len(src)*run), s.Floats(len(dst)*run)
 	for lo, rows := 0, len(src[0]); lo < rows; lo += run {
 		n := min(run, rows-lo)

@@ -16,7 +16,8 @@ import (
 )
 
 const (
-	tileRows = 256
+	// Columns of 256 rows would compete for the same places in the cache.
+	tileRows = 240
 	taskRows = 32 * tileRows
 )
 
@@ -75,17 +76,31 @@ func (s Sweep) Run(visit func(t Tile, sums []float64)) []float64 {
 func Moments(x [][]float64, weights []float64) (mean []float64, covariance *mat.SymDense) {
 	width, total := len(x), vec.Sum(weights)
 	mean = make([]float64, width)
-	for j, column := range x {
-		mean[j] = vec.Dot(column, weights) / total
-	}
-	sums := Sweep{X: x, Centre: mean, Spare: 1, Sums: width * width}.Run(func(t Tile, sums []float64) {
-		for j := range width { // the upper triangle is all that a SymDense reads
-			vec.Mul(t.Spare, t.Column(t.Panel, j), weights[t.First:][:t.Rows])
-			vec.AddDots(sums[j*width+j:(j+1)*width], t.Spare, t.Panel[j*t.Rows:], t.Rows)
+	_ = par.Spans(width, par.Count(16*taskRows, len(weights)), func(_, lo, hi int) error {
+		for j := lo; j < hi; j++ {
+			mean[j] = vec.Dot(x[j], weights) / total
+		}
+		return nil
+	})
+	// The upper triangle is summed in bands of rows, each from its first diagonal entry on.
+	const band = 2
+	sums := Sweep{X: x, Centre: mean, Spare: band, Sums: width * width}.Run(func(t Tile, sums []float64) {
+		for first := 0; first < width; first += band {
+			rows, rest := min(band, width-first), t.Panel[first*t.Rows:]
+			for j := range rows {
+				vec.Mul(t.Column(t.Spare, j), t.Column(rest, j), weights[t.First:][:t.Rows])
+			}
+			vec.AddDots(sums[first*width:][:rows*(width-first)], t.Spare[:rows*t.Rows], rest, t.Rows)
 		}
 	})
-	floats.Scale(1/total, sums)
-	return mean, mat.NewSymDense(width, sums)
+	covariance = mat.NewSymDense(width, nil)
+	for j := range width {
+		first := j - j%band
+		for k := j; k < width; k++ {
+			covariance.SetSym(j, k, sums[j*width+k-(j-first+1)*first]/total)
+		}
+	}
+	return mean, covariance
 }
 
 // View returns a matrix without gaps between its rows as the kernels take it.

@@ -14,18 +14,18 @@ TEXT ·combineAVX2(SB), $0-112
 	MOVQ colStep+96(FP), SI
 	MOVQ rows+72(FP), DI
 
-block4:
+block1:
 	CMPQ DI, $+4
-	JLT  smaller4
+	JLT  smaller2
 	MOVQ $+0, R8
 	MOVQ DX, R9
 	ADDQ $-8, R9
 
-each1:
+each3:
 	CMPQ R8, R9
-	JGT  careful3
+	JGT  careful5
 
-quick2:
+quick4:
 	VBROADCASTSD constants<>+0(SB), Y0
 	VMOVAPD      Y0, Y1
 	VBROADCASTSD constants<>+0(SB), Y2
@@ -39,9 +39,9 @@ quick2:
 	MOVQ         cols+80(FP), R12
 	MOVQ         $+0, R13
 	CMPQ         R13, R12
-	JGE          done6
+	JGE          done8
 
-repeat5:
+repeat7:
 	VMOVUPD      (R11)(R8*8), Y8
 	VMOVUPD      32(R11)(R8*8), Y9
 	VBROADCASTSD (R10), Y10
@@ -63,9 +63,9 @@ repeat5:
 	LEAQ         (R11)(DX*8), R11
 	INCQ         R13
 	CMPQ         R13, R12
-	JLT          repeat5
+	JLT          repeat7
 
-done6:
+done8:
 	VMOVUPD Y1, (AX)(R8*8)
 	VMOVUPD Y0, 32(AX)(R8*8)
 	LEAQ    (AX)(DX*8), R10
@@ -79,11 +79,11 @@ done6:
 	VMOVUPD Y6, 32(R10)(R8*8)
 	ADDQ    $+8, R8
 	CMPQ    R8, R9
-	JLE     quick2
+	JLE     quick4
 
-careful3:
+careful5:
 	CMPQ         R8, DX
-	JGE          done4
+	JGE          done6
 	VMOVUPD      constants<>+0(SB), Y0
 	MOVQ         DX, R10
 	SUBQ         R8, R10
@@ -99,9 +99,9 @@ careful3:
 	MOVQ         cols+80(FP), R12
 	MOVQ         $+0, R13
 	CMPQ         R13, R12
-	JGE          done8
+	JGE          done10
 
-repeat7:
+repeat9:
 	VMASKMOVPD   (R11)(R8*8), Y1, Y5
 	VBROADCASTSD (R10), Y6
 	VFMADD231PD  Y5, Y6, Y0
@@ -118,9 +118,9 @@ repeat7:
 	LEAQ         (R11)(DX*8), R11
 	INCQ         R13
 	CMPQ         R13, R12
-	JLT          repeat7
+	JLT          repeat9
 
-done8:
+done10:
 	VMASKMOVPD Y0, Y1, (AX)(R8*8)
 	LEAQ       (AX)(DX*8), R10
 	VMASKMOVPD Y2, Y1, (R10)(R8*8)
@@ -129,9 +129,9 @@ done8:
 	LEAQ       (R10)(DX*8), R10
 	VMASKMOVPD Y4, Y1, (R10)(R8*8)
 	ADDQ       $+4, R8
-	JMP        each1
+	JMP        each3
 
-done4:
+done6:
 	MOVQ  $+4, R8
 	MOVQ  BX, R9
 	IMULQ R8, R9
@@ -141,21 +141,21 @@ done4:
 	IMULQ R8, R9
 	LEAQ  (AX)(R9*8), AX
 	SUBQ  $+4, DI
-	JMP   block4
+	JMP   block1
 
-smaller4:
-block3:
+smaller2:
+block11:
 	CMPQ DI, $+3
-	JLT  smaller3
+	JLT  smaller12
 	MOVQ $+0, R8
 	MOVQ DX, R9
 	ADDQ $-8, R9
 
-each9:
+each13:
 	CMPQ R8, R9
-	JGT  careful11
+	JGT  careful15
 
-quick10:
+quick14:
 	VBROADCASTSD constants<>+0(SB), Y0
 	VMOVAPD      Y0, Y1
 	VBROADCASTSD constants<>+0(SB), Y2
@@ -167,9 +167,9 @@ quick10:
 	MOVQ         cols+80(FP), R12
 	MOVQ         $+0, R13
 	CMPQ         R13, R12
-	JGE          done14
+	JGE          done18
 
-repeat13:
+repeat17:
 	VMOVUPD      (R11)(R8*8), Y6
 	VMOVUPD      32(R11)(R8*8), Y7
 	VBROADCASTSD (R10), Y8
@@ -187,9 +187,9 @@ repeat13:
 	LEAQ         (R11)(DX*8), R11
 	INCQ         R13
 	CMPQ         R13, R12
-	JLT          repeat13
+	JLT          repeat17
 
-done14:
+done18:
 	VMOVUPD Y1, (AX)(R8*8)
 	VMOVUPD Y0, 32(AX)(R8*8)
 	LEAQ    (AX)(DX*8), R10
@@ -200,11 +200,11 @@ done14:
 	VMOVUPD Y4, 32(R10)(R8*8)
 	ADDQ    $+8, R8
 	CMPQ    R8, R9
-	JLE     quick10
+	JLE     quick14
 
-careful11:
+careful15:
 	CMPQ         R8, DX
-	JGE          done12
+	JGE          done16
 	VMOVUPD      constants<>+0(SB), Y0
 	MOVQ         DX, R10
 	SUBQ         R8, R10
@@ -219,9 +219,9 @@ careful11:
 	MOVQ         cols+80(FP), R12
 	MOVQ         $+0, R13
 	CMPQ         R13, R12
-	JGE          done16
+	JGE          done20
 
-repeat15:
+repeat19:
 	VMASKMOVPD   (R11)(R8*8), Y1, Y4
 	VBROADCASTSD (R10), Y5
 	VFMADD231PD  Y4, Y5, Y0
@@ -235,18 +235,18 @@ repeat15:
 	LEAQ         (R11)(DX*8), R11
 	INCQ         R13
 	CMPQ         R13, R12
-	JLT          repeat15
+	JLT          repeat19
 
-done16:
+done20:
 	VMASKMOVPD Y0, Y1, (AX)(R8*8)
 	LEAQ       (AX)(DX*8), R10
 	VMASKMOVPD Y2, Y1, (R10)(R8*8)
 	LEAQ       (R10)(DX*8), R10
 	VMASKMOVPD Y3, Y1, (R10)(R8*8)
 	ADDQ       $+4, R8
-	JMP        each9
+	JMP        each13
 
-done12:
+done16:
 	MOVQ  $+3, R8
 	MOVQ  BX, R9
 	IMULQ R8, R9
@@ -256,21 +256,21 @@ done12:
 	IMULQ R8, R9
 	LEAQ  (AX)(R9*8), AX
 	SUBQ  $+3, DI
-	JMP   block3
+	JMP   block11
 
-smaller3:
-block2:
+smaller12:
+block21:
 	CMPQ DI, $+2
-	JLT  smaller2
+	JLT  smaller22
 	MOVQ $+0, R8
 	MOVQ DX, R9
 	ADDQ $-8, R9
 
-each17:
+each23:
 	CMPQ R8, R9
-	JGT  careful19
+	JGT  careful25
 
-quick18:
+quick24:
 	VBROADCASTSD constants<>+0(SB), Y0
 	VMOVAPD      Y0, Y1
 	VBROADCASTSD constants<>+0(SB), Y2
@@ -280,9 +280,9 @@ quick18:
 	MOVQ         cols+80(FP), R12
 	MOVQ         $+0, R13
 	CMPQ         R13, R12
-	JGE          done22
+	JGE          done28
 
-repeat21:
+repeat27:
 	VMOVUPD      (R11)(R8*8), Y4
 	VMOVUPD      32(R11)(R8*8), Y5
 	VBROADCASTSD (R10), Y6
@@ -296,9 +296,9 @@ repeat21:
 	LEAQ         (R11)(DX*8), R11
 	INCQ         R13
 	CMPQ         R13, R12
-	JLT          repeat21
+	JLT          repeat27
 
-done22:
+done28:
 	VMOVUPD Y1, (AX)(R8*8)
 	VMOVUPD Y0, 32(AX)(R8*8)
 	LEAQ    (AX)(DX*8), R10
@@ -306,11 +306,11 @@ done22:
 	VMOVUPD Y2, 32(R10)(R8*8)
 	ADDQ    $+8, R8
 	CMPQ    R8, R9
-	JLE     quick18
+	JLE     quick24
 
-careful19:
+careful25:
 	CMPQ         R8, DX
-	JGE          done20
+	JGE          done26
 	VMOVUPD      constants<>+0(SB), Y0
 	MOVQ         DX, R10
 	SUBQ         R8, R10
@@ -324,9 +324,9 @@ careful19:
 	MOVQ         cols+80(FP), R12
 	MOVQ         $+0, R13
 	CMPQ         R13, R12
-	JGE          done24
+	JGE          done30
 
-repeat23:
+repeat29:
 	VMASKMOVPD   (R11)(R8*8), Y1, Y3
 	VBROADCASTSD (R10), Y4
 	VFMADD231PD  Y3, Y4, Y0
@@ -337,16 +337,16 @@ repeat23:
 	LEAQ         (R11)(DX*8), R11
 	INCQ         R13
 	CMPQ         R13, R12
-	JLT          repeat23
+	JLT          repeat29
 
-done24:
+done30:
 	VMASKMOVPD Y0, Y1, (AX)(R8*8)
 	LEAQ       (AX)(DX*8), R10
 	VMASKMOVPD Y2, Y1, (R10)(R8*8)
 	ADDQ       $+4, R8
-	JMP        each17
+	JMP        each23
 
-done20:
+done26:
 	MOVQ  $+2, R8
 	MOVQ  BX, R9
 	IMULQ R8, R9
@@ -356,21 +356,21 @@ done20:
 	IMULQ R8, R9
 	LEAQ  (AX)(R9*8), AX
 	SUBQ  $+2, DI
-	JMP   block2
+	JMP   block21
 
-smaller2:
-block1:
+smaller22:
+block31:
 	CMPQ DI, $+1
-	JLT  smaller1
+	JLT  smaller32
 	MOVQ $+0, R8
 	MOVQ DX, R9
 	ADDQ $-8, R9
 
-each25:
+each33:
 	CMPQ R8, R9
-	JGT  careful27
+	JGT  careful35
 
-quick26:
+quick34:
 	VBROADCASTSD constants<>+0(SB), Y0
 	VMOVAPD      Y0, Y1
 	MOVQ         CX, R10
@@ -378,9 +378,9 @@ quick26:
 	MOVQ         cols+80(FP), R12
 	MOVQ         $+0, R13
 	CMPQ         R13, R12
-	JGE          done30
+	JGE          done38
 
-repeat29:
+repeat37:
 	VMOVUPD      (R11)(R8*8), Y2
 	VMOVUPD      32(R11)(R8*8), Y3
 	VBROADCASTSD (R10), Y4
@@ -390,18 +390,18 @@ repeat29:
 	LEAQ         (R11)(DX*8), R11
 	INCQ         R13
 	CMPQ         R13, R12
-	JLT          repeat29
+	JLT          repeat37
 
-done30:
+done38:
 	VMOVUPD Y1, (AX)(R8*8)
 	VMOVUPD Y0, 32(AX)(R8*8)
 	ADDQ    $+8, R8
 	CMPQ    R8, R9
-	JLE     quick26
+	JLE     quick34
 
-careful27:
+careful35:
 	CMPQ         R8, DX
-	JGE          done28
+	JGE          done36
 	VMOVUPD      constants<>+0(SB), Y0
 	MOVQ         DX, R10
 	SUBQ         R8, R10
@@ -414,9 +414,9 @@ careful27:
 	MOVQ         cols+80(FP), R12
 	MOVQ         $+0, R13
 	CMPQ         R13, R12
-	JGE          done32
+	JGE          done40
 
-repeat31:
+repeat39:
 	VMASKMOVPD   (R11)(R8*8), Y1, Y2
 	VBROADCASTSD (R10), Y3
 	VFMADD231PD  Y2, Y3, Y0
@@ -424,14 +424,14 @@ repeat31:
 	LEAQ         (R11)(DX*8), R11
 	INCQ         R13
 	CMPQ         R13, R12
-	JLT          repeat31
+	JLT          repeat39
 
-done32:
+done40:
 	VMASKMOVPD Y0, Y1, (AX)(R8*8)
 	ADDQ       $+4, R8
-	JMP        each25
+	JMP        each33
 
-done28:
+done36:
 	MOVQ  $+1, R8
 	MOVQ  BX, R9
 	IMULQ R8, R9
@@ -441,9 +441,9 @@ done28:
 	IMULQ R8, R9
 	LEAQ  (AX)(R9*8), AX
 	SUBQ  $+1, DI
-	JMP   block1
+	JMP   block31
 
-smaller1:
+smaller32:
 	VZEROUPPER
 	RET
 
@@ -457,69 +457,18 @@ TEXT ·combineAVX512(SB), $0-112
 	MOVQ colStep+96(FP), SI
 	MOVQ rows+72(FP), DI
 
-block4:
+block1:
 	CMPQ DI, $+4
-	JLT  smaller4
+	JLT  smaller2
 	MOVQ $+0, R8
 	MOVQ DX, R9
 	ADDQ $-8, R9
 
-each1:
+each3:
 	CMPQ R8, R9
-	JGT  careful3
+	JGT  careful5
 
-quick2:
-	VBROADCASTSD constants<>+0(SB), Z0
-	VBROADCASTSD constants<>+0(SB), Z1
-	VBROADCASTSD constants<>+0(SB), Z2
-	VBROADCASTSD constants<>+0(SB), Z3
-	MOVQ         CX, R10
-	MOVQ         x_base+48(FP), R11
-	MOVQ         cols+80(FP), R12
-	MOVQ         $+0, R13
-	CMPQ         R13, R12
-	JGE          done6
-
-repeat5:
-	VMOVUPD      (R11)(R8*8), Z4
-	VBROADCASTSD (R10), Z5
-	VFMADD231PD  Z4, Z5, Z0
-	LEAQ         (R10)(BX*8), R14
-	VBROADCASTSD (R14), Z5
-	VFMADD231PD  Z4, Z5, Z1
-	LEAQ         (R14)(BX*8), R14
-	VBROADCASTSD (R14), Z5
-	VFMADD231PD  Z4, Z5, Z2
-	LEAQ         (R14)(BX*8), R14
-	VBROADCASTSD (R14), Z5
-	VFMADD231PD  Z4, Z5, Z3
-	LEAQ         (R10)(SI*8), R10
-	LEAQ         (R11)(DX*8), R11
-	INCQ         R13
-	CMPQ         R13, R12
-	JLT          repeat5
-
-done6:
-	VMOVUPD Z0, (AX)(R8*8)
-	LEAQ    (AX)(DX*8), R10
-	VMOVUPD Z1, (R10)(R8*8)
-	LEAQ    (R10)(DX*8), R10
-	VMOVUPD Z2, (R10)(R8*8)
-	LEAQ    (R10)(DX*8), R10
-	VMOVUPD Z3, (R10)(R8*8)
-	ADDQ    $+8, R8
-	CMPQ    R8, R9
-	JLE     quick2
-
-careful3:
-	CMPQ         R8, DX
-	JGE          done4
-	VMOVUPD      constants<>+0(SB), Z0
-	MOVQ         DX, R10
-	SUBQ         R8, R10
-	VMOVQ        R10, X1
-	VPBROADCASTQ X1, Z1
-	VPCMPGTQ     Z0, Z1, K1
+quick4:
 	VBROADCASTSD constants<>+0(SB), Z0
 	VBROADCASTSD constants<>+0(SB), Z1
 	VBROADCASTSD constants<>+0(SB), Z2
@@ -532,7 +481,7 @@ careful3:
 	JGE          done8
 
 repeat7:
-	VMOVUPD.Z    (R11)(R8*8), K1, Z4
+	VMOVUPD      (R11)(R8*8), Z4
 	VBROADCASTSD (R10), Z5
 	VFMADD231PD  Z4, Z5, Z0
 	LEAQ         (R10)(BX*8), R14
@@ -551,6 +500,57 @@ repeat7:
 	JLT          repeat7
 
 done8:
+	VMOVUPD Z0, (AX)(R8*8)
+	LEAQ    (AX)(DX*8), R10
+	VMOVUPD Z1, (R10)(R8*8)
+	LEAQ    (R10)(DX*8), R10
+	VMOVUPD Z2, (R10)(R8*8)
+	LEAQ    (R10)(DX*8), R10
+	VMOVUPD Z3, (R10)(R8*8)
+	ADDQ    $+8, R8
+	CMPQ    R8, R9
+	JLE     quick4
+
+careful5:
+	CMPQ         R8, DX
+	JGE          done6
+	VMOVUPD      constants<>+0(SB), Z0
+	MOVQ         DX, R10
+	SUBQ         R8, R10
+	VMOVQ        R10, X1
+	VPBROADCASTQ X1, Z1
+	VPCMPGTQ     Z0, Z1, K1
+	VBROADCASTSD constants<>+0(SB), Z0
+	VBROADCASTSD constants<>+0(SB), Z1
+	VBROADCASTSD constants<>+0(SB), Z2
+	VBROADCASTSD constants<>+0(SB), Z3
+	MOVQ         CX, R10
+	MOVQ         x_base+48(FP), R11
+	MOVQ         cols+80(FP), R12
+	MOVQ         $+0, R13
+	CMPQ         R13, R12
+	JGE          done10
+
+repeat9:
+	VMOVUPD.Z    (R11)(R8*8), K1, Z4
+	VBROADCASTSD (R10), Z5
+	VFMADD231PD  Z4, Z5, Z0
+	LEAQ         (R10)(BX*8), R14
+	VBROADCASTSD (R14), Z5
+	VFMADD231PD  Z4, Z5, Z1
+	LEAQ         (R14)(BX*8), R14
+	VBROADCASTSD (R14), Z5
+	VFMADD231PD  Z4, Z5, Z2
+	LEAQ         (R14)(BX*8), R14
+	VBROADCASTSD (R14), Z5
+	VFMADD231PD  Z4, Z5, Z3
+	LEAQ         (R10)(SI*8), R10
+	LEAQ         (R11)(DX*8), R11
+	INCQ         R13
+	CMPQ         R13, R12
+	JLT          repeat9
+
+done10:
 	VMOVUPD Z0, K1, (AX)(R8*8)
 	LEAQ    (AX)(DX*8), R10
 	VMOVUPD Z1, K1, (R10)(R8*8)
@@ -559,9 +559,9 @@ done8:
 	LEAQ    (R10)(DX*8), R10
 	VMOVUPD Z3, K1, (R10)(R8*8)
 	ADDQ    $+8, R8
-	JMP     each1
+	JMP     each3
 
-done4:
+done6:
 	MOVQ  $+4, R8
 	MOVQ  BX, R9
 	IMULQ R8, R9
@@ -571,21 +571,21 @@ done4:
 	IMULQ R8, R9
 	LEAQ  (AX)(R9*8), AX
 	SUBQ  $+4, DI
-	JMP   block4
+	JMP   block1
 
-smaller4:
-block3:
+smaller2:
+block11:
 	CMPQ DI, $+3
-	JLT  smaller3
+	JLT  smaller12
 	MOVQ $+0, R8
 	MOVQ DX, R9
 	ADDQ $-8, R9
 
-each9:
+each13:
 	CMPQ R8, R9
-	JGT  careful11
+	JGT  careful15
 
-quick10:
+quick14:
 	VBROADCASTSD constants<>+0(SB), Z0
 	VBROADCASTSD constants<>+0(SB), Z1
 	VBROADCASTSD constants<>+0(SB), Z2
@@ -594,9 +594,9 @@ quick10:
 	MOVQ         cols+80(FP), R12
 	MOVQ         $+0, R13
 	CMPQ         R13, R12
-	JGE          done14
+	JGE          done18
 
-repeat13:
+repeat17:
 	VMOVUPD      (R11)(R8*8), Z3
 	VBROADCASTSD (R10), Z4
 	VFMADD231PD  Z3, Z4, Z0
@@ -610,9 +610,9 @@ repeat13:
 	LEAQ         (R11)(DX*8), R11
 	INCQ         R13
 	CMPQ         R13, R12
-	JLT          repeat13
+	JLT          repeat17
 
-done14:
+done18:
 	VMOVUPD Z0, (AX)(R8*8)
 	LEAQ    (AX)(DX*8), R10
 	VMOVUPD Z1, (R10)(R8*8)
@@ -620,11 +620,11 @@ done14:
 	VMOVUPD Z2, (R10)(R8*8)
 	ADDQ    $+8, R8
 	CMPQ    R8, R9
-	JLE     quick10
+	JLE     quick14
 
-careful11:
+careful15:
 	CMPQ         R8, DX
-	JGE          done12
+	JGE          done16
 	VMOVUPD      constants<>+0(SB), Z0
 	MOVQ         DX, R10
 	SUBQ         R8, R10
@@ -639,9 +639,9 @@ careful11:
 	MOVQ         cols+80(FP), R12
 	MOVQ         $+0, R13
 	CMPQ         R13, R12
-	JGE          done16
+	JGE          done20
 
-repeat15:
+repeat19:
 	VMOVUPD.Z    (R11)(R8*8), K1, Z3
 	VBROADCASTSD (R10), Z4
 	VFMADD231PD  Z3, Z4, Z0
@@ -655,18 +655,18 @@ repeat15:
 	LEAQ         (R11)(DX*8), R11
 	INCQ         R13
 	CMPQ         R13, R12
-	JLT          repeat15
+	JLT          repeat19
 
-done16:
+done20:
 	VMOVUPD Z0, K1, (AX)(R8*8)
 	LEAQ    (AX)(DX*8), R10
 	VMOVUPD Z1, K1, (R10)(R8*8)
 	LEAQ    (R10)(DX*8), R10
 	VMOVUPD Z2, K1, (R10)(R8*8)
 	ADDQ    $+8, R8
-	JMP     each9
+	JMP     each13
 
-done12:
+done16:
 	MOVQ  $+3, R8
 	MOVQ  BX, R9
 	IMULQ R8, R9
@@ -676,21 +676,21 @@ done12:
 	IMULQ R8, R9
 	LEAQ  (AX)(R9*8), AX
 	SUBQ  $+3, DI
-	JMP   block3
+	JMP   block11
 
-smaller3:
-block2:
+smaller12:
+block21:
 	CMPQ DI, $+2
-	JLT  smaller2
+	JLT  smaller22
 	MOVQ $+0, R8
 	MOVQ DX, R9
 	ADDQ $-8, R9
 
-each17:
+each23:
 	CMPQ R8, R9
-	JGT  careful19
+	JGT  careful25
 
-quick18:
+quick24:
 	VBROADCASTSD constants<>+0(SB), Z0
 	VBROADCASTSD constants<>+0(SB), Z1
 	MOVQ         CX, R10
@@ -698,9 +698,9 @@ quick18:
 	MOVQ         cols+80(FP), R12
 	MOVQ         $+0, R13
 	CMPQ         R13, R12
-	JGE          done22
+	JGE          done28
 
-repeat21:
+repeat27:
 	VMOVUPD      (R11)(R8*8), Z2
 	VBROADCASTSD (R10), Z3
 	VFMADD231PD  Z2, Z3, Z0
@@ -711,19 +711,19 @@ repeat21:
 	LEAQ         (R11)(DX*8), R11
 	INCQ         R13
 	CMPQ         R13, R12
-	JLT          repeat21
+	JLT          repeat27
 
-done22:
+done28:
 	VMOVUPD Z0, (AX)(R8*8)
 	LEAQ    (AX)(DX*8), R10
 	VMOVUPD Z1, (R10)(R8*8)
 	ADDQ    $+8, R8
 	CMPQ    R8, R9
-	JLE     quick18
+	JLE     quick24
 
-careful19:
+careful25:
 	CMPQ         R8, DX
-	JGE          done20
+	JGE          done26
 	VMOVUPD      constants<>+0(SB), Z0
 	MOVQ         DX, R10
 	SUBQ         R8, R10
@@ -737,9 +737,9 @@ careful19:
 	MOVQ         cols+80(FP), R12
 	MOVQ         $+0, R13
 	CMPQ         R13, R12
-	JGE          done24
+	JGE          done30
 
-repeat23:
+repeat29:
 	VMOVUPD.Z    (R11)(R8*8), K1, Z2
 	VBROADCASTSD (R10), Z3
 	VFMADD231PD  Z2, Z3, Z0
@@ -750,16 +750,16 @@ repeat23:
 	LEAQ         (R11)(DX*8), R11
 	INCQ         R13
 	CMPQ         R13, R12
-	JLT          repeat23
+	JLT          repeat29
 
-done24:
+done30:
 	VMOVUPD Z0, K1, (AX)(R8*8)
 	LEAQ    (AX)(DX*8), R10
 	VMOVUPD Z1, K1, (R10)(R8*8)
 	ADDQ    $+8, R8
-	JMP     each17
+	JMP     each23
 
-done20:
+done26:
 	MOVQ  $+2, R8
 	MOVQ  BX, R9
 	IMULQ R8, R9
@@ -769,30 +769,30 @@ done20:
 	IMULQ R8, R9
 	LEAQ  (AX)(R9*8), AX
 	SUBQ  $+2, DI
-	JMP   block2
+	JMP   block21
 
-smaller2:
-block1:
+smaller22:
+block31:
 	CMPQ DI, $+1
-	JLT  smaller1
+	JLT  smaller32
 	MOVQ $+0, R8
 	MOVQ DX, R9
 	ADDQ $-8, R9
 
-each25:
+each33:
 	CMPQ R8, R9
-	JGT  careful27
+	JGT  careful35
 
-quick26:
+quick34:
 	VBROADCASTSD constants<>+0(SB), Z0
 	MOVQ         CX, R10
 	MOVQ         x_base+48(FP), R11
 	MOVQ         cols+80(FP), R12
 	MOVQ         $+0, R13
 	CMPQ         R13, R12
-	JGE          done30
+	JGE          done38
 
-repeat29:
+repeat37:
 	VMOVUPD      (R11)(R8*8), Z1
 	VBROADCASTSD (R10), Z2
 	VFMADD231PD  Z1, Z2, Z0
@@ -800,17 +800,17 @@ repeat29:
 	LEAQ         (R11)(DX*8), R11
 	INCQ         R13
 	CMPQ         R13, R12
-	JLT          repeat29
+	JLT          repeat37
 
-done30:
+done38:
 	VMOVUPD Z0, (AX)(R8*8)
 	ADDQ    $+8, R8
 	CMPQ    R8, R9
-	JLE     quick26
+	JLE     quick34
 
-careful27:
+careful35:
 	CMPQ         R8, DX
-	JGE          done28
+	JGE          done36
 	VMOVUPD      constants<>+0(SB), Z0
 	MOVQ         DX, R10
 	SUBQ         R8, R10
@@ -823,9 +823,9 @@ careful27:
 	MOVQ         cols+80(FP), R12
 	MOVQ         $+0, R13
 	CMPQ         R13, R12
-	JGE          done32
+	JGE          done40
 
-repeat31:
+repeat39:
 	VMOVUPD.Z    (R11)(R8*8), K1, Z1
 	VBROADCASTSD (R10), Z2
 	VFMADD231PD  Z1, Z2, Z0
@@ -833,14 +833,14 @@ repeat31:
 	LEAQ         (R11)(DX*8), R11
 	INCQ         R13
 	CMPQ         R13, R12
-	JLT          repeat31
+	JLT          repeat39
 
-done32:
+done40:
 	VMOVUPD Z0, K1, (AX)(R8*8)
 	ADDQ    $+8, R8
-	JMP     each25
+	JMP     each33
 
-done28:
+done36:
 	MOVQ  $+1, R8
 	MOVQ  BX, R9
 	IMULQ R8, R9
@@ -850,9 +850,9 @@ done28:
 	IMULQ R8, R9
 	LEAQ  (AX)(R9*8), AX
 	SUBQ  $+1, DI
-	JMP   block1
+	JMP   block31
 
-smaller1:
+smaller32:
 	VZEROUPPER
 	RET
 
@@ -866,18 +866,18 @@ TEXT ·combineExp2AVX2(SB), $0-112
 	MOVQ colStep+96(FP), SI
 	MOVQ rows+72(FP), DI
 
-block4:
+block1:
 	CMPQ DI, $+4
-	JLT  smaller4
+	JLT  smaller2
 	MOVQ $+0, R8
 	MOVQ DX, R9
 	ADDQ $-8, R9
 
-each1:
+each3:
 	CMPQ R8, R9
-	JGT  careful3
+	JGT  careful5
 
-quick2:
+quick4:
 	VBROADCASTSD constants<>+0(SB), Y0
 	VMOVAPD      Y0, Y1
 	VBROADCASTSD constants<>+0(SB), Y2
@@ -891,9 +891,9 @@ quick2:
 	MOVQ         cols+80(FP), R12
 	MOVQ         $+0, R13
 	CMPQ         R13, R12
-	JGE          done6
+	JGE          done8
 
-repeat5:
+repeat7:
 	VMOVUPD      (R11)(R8*8), Y8
 	VMOVUPD      32(R11)(R8*8), Y9
 	VBROADCASTSD (R10), Y10
@@ -915,9 +915,9 @@ repeat5:
 	LEAQ         (R11)(DX*8), R11
 	INCQ         R13
 	CMPQ         R13, R12
-	JLT          repeat5
+	JLT          repeat7
 
-done6:
+done8:
 	VBROADCASTSD constants<>+72(SB), Y8
 	VMAXPD       Y1, Y8, Y9
 	VMAXPD       Y0, Y8, Y8
@@ -1124,11 +1124,11 @@ done6:
 	VMOVUPD      Y6, 32(R10)(R8*8)
 	ADDQ         $+8, R8
 	CMPQ         R8, R9
-	JLE          quick2
+	JLE          quick4
 
-careful3:
+careful5:
 	CMPQ         R8, DX
-	JGE          done4
+	JGE          done6
 	VMOVUPD      constants<>+0(SB), Y0
 	MOVQ         DX, R10
 	SUBQ         R8, R10
@@ -1144,9 +1144,9 @@ careful3:
 	MOVQ         cols+80(FP), R12
 	MOVQ         $+0, R13
 	CMPQ         R13, R12
-	JGE          done8
+	JGE          done10
 
-repeat7:
+repeat9:
 	VMASKMOVPD   (R11)(R8*8), Y1, Y5
 	VBROADCASTSD (R10), Y6
 	VFMADD231PD  Y5, Y6, Y0
@@ -1163,9 +1163,9 @@ repeat7:
 	LEAQ         (R11)(DX*8), R11
 	INCQ         R13
 	CMPQ         R13, R12
-	JLT          repeat7
+	JLT          repeat9
 
-done8:
+done10:
 	VBROADCASTSD constants<>+72(SB), Y5
 	VMAXPD       Y0, Y5, Y5
 	VBROADCASTSD constants<>+64(SB), Y6
@@ -1287,9 +1287,9 @@ done8:
 	VMULPD       Y0, Y4, Y4
 	VMASKMOVPD   Y4, Y1, (R10)(R8*8)
 	ADDQ         $+4, R8
-	JMP          each1
+	JMP          each3
 
-done4:
+done6:
 	MOVQ  $+4, R8
 	MOVQ  BX, R9
 	IMULQ R8, R9
@@ -1299,21 +1299,21 @@ done4:
 	IMULQ R8, R9
 	LEAQ  (AX)(R9*8), AX
 	SUBQ  $+4, DI
-	JMP   block4
+	JMP   block1
 
-smaller4:
-block3:
+smaller2:
+block11:
 	CMPQ DI, $+3
-	JLT  smaller3
+	JLT  smaller12
 	MOVQ $+0, R8
 	MOVQ DX, R9
 	ADDQ $-8, R9
 
-each9:
+each13:
 	CMPQ R8, R9
-	JGT  careful11
+	JGT  careful15
 
-quick10:
+quick14:
 	VBROADCASTSD constants<>+0(SB), Y0
 	VMOVAPD      Y0, Y1
 	VBROADCASTSD constants<>+0(SB), Y2
@@ -1325,9 +1325,9 @@ quick10:
 	MOVQ         cols+80(FP), R12
 	MOVQ         $+0, R13
 	CMPQ         R13, R12
-	JGE          done14
+	JGE          done18
 
-repeat13:
+repeat17:
 	VMOVUPD      (R11)(R8*8), Y6
 	VMOVUPD      32(R11)(R8*8), Y7
 	VBROADCASTSD (R10), Y8
@@ -1345,9 +1345,9 @@ repeat13:
 	LEAQ         (R11)(DX*8), R11
 	INCQ         R13
 	CMPQ         R13, R12
-	JLT          repeat13
+	JLT          repeat17
 
-done14:
+done18:
 	VBROADCASTSD constants<>+72(SB), Y6
 	VMAXPD       Y1, Y6, Y7
 	VMAXPD       Y0, Y6, Y6
@@ -1507,11 +1507,11 @@ done14:
 	VMOVUPD      Y4, 32(R10)(R8*8)
 	ADDQ         $+8, R8
 	CMPQ         R8, R9
-	JLE          quick10
+	JLE          quick14
 
-careful11:
+careful15:
 	CMPQ         R8, DX
-	JGE          done12
+	JGE          done16
 	VMOVUPD      constants<>+0(SB), Y0
 	MOVQ         DX, R10
 	SUBQ         R8, R10
@@ -1526,9 +1526,9 @@ careful11:
 	MOVQ         cols+80(FP), R12
 	MOVQ         $+0, R13
 	CMPQ         R13, R12
-	JGE          done16
+	JGE          done20
 
-repeat15:
+repeat19:
 	VMASKMOVPD   (R11)(R8*8), Y1, Y4
 	VBROADCASTSD (R10), Y5
 	VFMADD231PD  Y4, Y5, Y0
@@ -1542,9 +1542,9 @@ repeat15:
 	LEAQ         (R11)(DX*8), R11
 	INCQ         R13
 	CMPQ         R13, R12
-	JLT          repeat15
+	JLT          repeat19
 
-done16:
+done20:
 	VBROADCASTSD constants<>+72(SB), Y4
 	VMAXPD       Y0, Y4, Y4
 	VBROADCASTSD constants<>+64(SB), Y5
@@ -1640,9 +1640,9 @@ done16:
 	VMULPD       Y0, Y3, Y3
 	VMASKMOVPD   Y3, Y1, (R10)(R8*8)
 	ADDQ         $+4, R8
-	JMP          each9
+	JMP          each13
 
-done12:
+done16:
 	MOVQ  $+3, R8
 	MOVQ  BX, R9
 	IMULQ R8, R9
@@ -1652,21 +1652,21 @@ done12:
 	IMULQ R8, R9
 	LEAQ  (AX)(R9*8), AX
 	SUBQ  $+3, DI
-	JMP   block3
+	JMP   block11
 
-smaller3:
-block2:
+smaller12:
+block21:
 	CMPQ DI, $+2
-	JLT  smaller2
+	JLT  smaller22
 	MOVQ $+0, R8
 	MOVQ DX, R9
 	ADDQ $-8, R9
 
-each17:
+each23:
 	CMPQ R8, R9
-	JGT  careful19
+	JGT  careful25
 
-quick18:
+quick24:
 	VBROADCASTSD constants<>+0(SB), Y0
 	VMOVAPD      Y0, Y1
 	VBROADCASTSD constants<>+0(SB), Y2
@@ -1676,9 +1676,9 @@ quick18:
 	MOVQ         cols+80(FP), R12
 	MOVQ         $+0, R13
 	CMPQ         R13, R12
-	JGE          done22
+	JGE          done28
 
-repeat21:
+repeat27:
 	VMOVUPD      (R11)(R8*8), Y4
 	VMOVUPD      32(R11)(R8*8), Y5
 	VBROADCASTSD (R10), Y6
@@ -1692,9 +1692,9 @@ repeat21:
 	LEAQ         (R11)(DX*8), R11
 	INCQ         R13
 	CMPQ         R13, R12
-	JLT          repeat21
+	JLT          repeat27
 
-done22:
+done28:
 	VBROADCASTSD constants<>+72(SB), Y4
 	VMAXPD       Y1, Y4, Y5
 	VMAXPD       Y0, Y4, Y4
@@ -1798,11 +1798,11 @@ done22:
 	VMOVUPD      Y2, 32(R10)(R8*8)
 	ADDQ         $+8, R8
 	CMPQ         R8, R9
-	JLE          quick18
+	JLE          quick24
 
-careful19:
+careful25:
 	CMPQ         R8, DX
-	JGE          done20
+	JGE          done26
 	VMOVUPD      constants<>+0(SB), Y0
 	MOVQ         DX, R10
 	SUBQ         R8, R10
@@ -1816,9 +1816,9 @@ careful19:
 	MOVQ         cols+80(FP), R12
 	MOVQ         $+0, R13
 	CMPQ         R13, R12
-	JGE          done24
+	JGE          done30
 
-repeat23:
+repeat29:
 	VMASKMOVPD   (R11)(R8*8), Y1, Y3
 	VBROADCASTSD (R10), Y4
 	VFMADD231PD  Y3, Y4, Y0
@@ -1829,9 +1829,9 @@ repeat23:
 	LEAQ         (R11)(DX*8), R11
 	INCQ         R13
 	CMPQ         R13, R12
-	JLT          repeat23
+	JLT          repeat29
 
-done24:
+done30:
 	VBROADCASTSD constants<>+72(SB), Y3
 	VMAXPD       Y0, Y3, Y3
 	VBROADCASTSD constants<>+64(SB), Y4
@@ -1892,9 +1892,9 @@ done24:
 	VMULPD       Y0, Y2, Y2
 	VMASKMOVPD   Y2, Y1, (R10)(R8*8)
 	ADDQ         $+4, R8
-	JMP          each17
+	JMP          each23
 
-done20:
+done26:
 	MOVQ  $+2, R8
 	MOVQ  BX, R9
 	IMULQ R8, R9
@@ -1904,21 +1904,21 @@ done20:
 	IMULQ R8, R9
 	LEAQ  (AX)(R9*8), AX
 	SUBQ  $+2, DI
-	JMP   block2
+	JMP   block21
 
-smaller2:
-block1:
+smaller22:
+block31:
 	CMPQ DI, $+1
-	JLT  smaller1
+	JLT  smaller32
 	MOVQ $+0, R8
 	MOVQ DX, R9
 	ADDQ $-8, R9
 
-each25:
+each33:
 	CMPQ R8, R9
-	JGT  careful27
+	JGT  careful35
 
-quick26:
+quick34:
 	VBROADCASTSD constants<>+0(SB), Y0
 	VMOVAPD      Y0, Y1
 	MOVQ         CX, R10
@@ -1926,9 +1926,9 @@ quick26:
 	MOVQ         cols+80(FP), R12
 	MOVQ         $+0, R13
 	CMPQ         R13, R12
-	JGE          done30
+	JGE          done38
 
-repeat29:
+repeat37:
 	VMOVUPD      (R11)(R8*8), Y2
 	VMOVUPD      32(R11)(R8*8), Y3
 	VBROADCASTSD (R10), Y4
@@ -1938,9 +1938,9 @@ repeat29:
 	LEAQ         (R11)(DX*8), R11
 	INCQ         R13
 	CMPQ         R13, R12
-	JLT          repeat29
+	JLT          repeat37
 
-done30:
+done38:
 	VBROADCASTSD constants<>+72(SB), Y2
 	VMAXPD       Y1, Y2, Y3
 	VMAXPD       Y0, Y2, Y2
@@ -1997,11 +1997,11 @@ done30:
 	VMOVUPD      Y0, 32(AX)(R8*8)
 	ADDQ         $+8, R8
 	CMPQ         R8, R9
-	JLE          quick26
+	JLE          quick34
 
-careful27:
+careful35:
 	CMPQ         R8, DX
-	JGE          done28
+	JGE          done36
 	VMOVUPD      constants<>+0(SB), Y0
 	MOVQ         DX, R10
 	SUBQ         R8, R10
@@ -2014,9 +2014,9 @@ careful27:
 	MOVQ         cols+80(FP), R12
 	MOVQ         $+0, R13
 	CMPQ         R13, R12
-	JGE          done32
+	JGE          done40
 
-repeat31:
+repeat39:
 	VMASKMOVPD   (R11)(R8*8), Y1, Y2
 	VBROADCASTSD (R10), Y3
 	VFMADD231PD  Y2, Y3, Y0
@@ -2024,9 +2024,9 @@ repeat31:
 	LEAQ         (R11)(DX*8), R11
 	INCQ         R13
 	CMPQ         R13, R12
-	JLT          repeat31
+	JLT          repeat39
 
-done32:
+done40:
 	VBROADCASTSD constants<>+72(SB), Y2
 	VMAXPD       Y0, Y2, Y2
 	VBROADCASTSD constants<>+64(SB), Y3
@@ -2061,9 +2061,9 @@ done32:
 	VMULPD       Y2, Y0, Y0
 	VMASKMOVPD   Y0, Y1, (AX)(R8*8)
 	ADDQ         $+4, R8
-	JMP          each25
+	JMP          each33
 
-done28:
+done36:
 	MOVQ  $+1, R8
 	MOVQ  BX, R9
 	IMULQ R8, R9
@@ -2073,9 +2073,9 @@ done28:
 	IMULQ R8, R9
 	LEAQ  (AX)(R9*8), AX
 	SUBQ  $+1, DI
-	JMP   block1
+	JMP   block31
 
-smaller1:
+smaller32:
 	VZEROUPPER
 	RET
 
@@ -2089,18 +2089,18 @@ TEXT ·combineExp2AVX512(SB), $0-112
 	MOVQ colStep+96(FP), SI
 	MOVQ rows+72(FP), DI
 
-block4:
+block1:
 	CMPQ DI, $+4
-	JLT  smaller4
+	JLT  smaller2
 	MOVQ $+0, R8
 	MOVQ DX, R9
 	ADDQ $-8, R9
 
-each1:
+each3:
 	CMPQ R8, R9
-	JGT  careful3
+	JGT  careful5
 
-quick2:
+quick4:
 	VBROADCASTSD constants<>+0(SB), Z0
 	VBROADCASTSD constants<>+0(SB), Z1
 	VBROADCASTSD constants<>+0(SB), Z2
@@ -2110,9 +2110,9 @@ quick2:
 	MOVQ         cols+80(FP), R12
 	MOVQ         $+0, R13
 	CMPQ         R13, R12
-	JGE          done6
+	JGE          done8
 
-repeat5:
+repeat7:
 	VMOVUPD      (R11)(R8*8), Z4
 	VBROADCASTSD (R10), Z5
 	VFMADD231PD  Z4, Z5, Z0
@@ -2129,9 +2129,9 @@ repeat5:
 	LEAQ         (R11)(DX*8), R11
 	INCQ         R13
 	CMPQ         R13, R12
-	JLT          repeat5
+	JLT          repeat7
 
-done6:
+done8:
 	VBROADCASTSD constants<>+72(SB), Z4
 	VMAXPD       Z0, Z4, Z4
 	VBROADCASTSD constants<>+64(SB), Z5
@@ -2254,11 +2254,11 @@ done6:
 	VMOVUPD      Z3, (R10)(R8*8)
 	ADDQ         $+8, R8
 	CMPQ         R8, R9
-	JLE          quick2
+	JLE          quick4
 
-careful3:
+careful5:
 	CMPQ         R8, DX
-	JGE          done4
+	JGE          done6
 	VMOVUPD      constants<>+0(SB), Z0
 	MOVQ         DX, R10
 	SUBQ         R8, R10
@@ -2274,9 +2274,9 @@ careful3:
 	MOVQ         cols+80(FP), R12
 	MOVQ         $+0, R13
 	CMPQ         R13, R12
-	JGE          done8
+	JGE          done10
 
-repeat7:
+repeat9:
 	VMOVUPD.Z    (R11)(R8*8), K1, Z4
 	VBROADCASTSD (R10), Z5
 	VFMADD231PD  Z4, Z5, Z0
@@ -2293,9 +2293,9 @@ repeat7:
 	LEAQ         (R11)(DX*8), R11
 	INCQ         R13
 	CMPQ         R13, R12
-	JLT          repeat7
+	JLT          repeat9
 
-done8:
+done10:
 	VBROADCASTSD constants<>+72(SB), Z4
 	VMAXPD       Z0, Z4, Z4
 	VBROADCASTSD constants<>+64(SB), Z5
@@ -2417,9 +2417,9 @@ done8:
 	VMULPD       Z0, Z3, Z3
 	VMOVUPD      Z3, K1, (R10)(R8*8)
 	ADDQ         $+8, R8
-	JMP          each1
+	JMP          each3
 
-done4:
+done6:
 	MOVQ  $+4, R8
 	MOVQ  BX, R9
 	IMULQ R8, R9
@@ -2429,21 +2429,21 @@ done4:
 	IMULQ R8, R9
 	LEAQ  (AX)(R9*8), AX
 	SUBQ  $+4, DI
-	JMP   block4
+	JMP   block1
 
-smaller4:
-block3:
+smaller2:
+block11:
 	CMPQ DI, $+3
-	JLT  smaller3
+	JLT  smaller12
 	MOVQ $+0, R8
 	MOVQ DX, R9
 	ADDQ $-8, R9
 
-each9:
+each13:
 	CMPQ R8, R9
-	JGT  careful11
+	JGT  careful15
 
-quick10:
+quick14:
 	VBROADCASTSD constants<>+0(SB), Z0
 	VBROADCASTSD constants<>+0(SB), Z1
 	VBROADCASTSD constants<>+0(SB), Z2
@@ -2452,9 +2452,9 @@ quick10:
 	MOVQ         cols+80(FP), R12
 	MOVQ         $+0, R13
 	CMPQ         R13, R12
-	JGE          done14
+	JGE          done18
 
-repeat13:
+repeat17:
 	VMOVUPD      (R11)(R8*8), Z3
 	VBROADCASTSD (R10), Z4
 	VFMADD231PD  Z3, Z4, Z0
@@ -2468,9 +2468,9 @@ repeat13:
 	LEAQ         (R11)(DX*8), R11
 	INCQ         R13
 	CMPQ         R13, R12
-	JLT          repeat13
+	JLT          repeat17
 
-done14:
+done18:
 	VBROADCASTSD constants<>+72(SB), Z3
 	VMAXPD       Z0, Z3, Z3
 	VBROADCASTSD constants<>+64(SB), Z4
@@ -2567,11 +2567,11 @@ done14:
 	VMOVUPD      Z2, (R10)(R8*8)
 	ADDQ         $+8, R8
 	CMPQ         R8, R9
-	JLE          quick10
+	JLE          quick14
 
-careful11:
+careful15:
 	CMPQ         R8, DX
-	JGE          done12
+	JGE          done16
 	VMOVUPD      constants<>+0(SB), Z0
 	MOVQ         DX, R10
 	SUBQ         R8, R10
@@ -2586,9 +2586,9 @@ careful11:
 	MOVQ         cols+80(FP), R12
 	MOVQ         $+0, R13
 	CMPQ         R13, R12
-	JGE          done16
+	JGE          done20
 
-repeat15:
+repeat19:
 	VMOVUPD.Z    (R11)(R8*8), K1, Z3
 	VBROADCASTSD (R10), Z4
 	VFMADD231PD  Z3, Z4, Z0
@@ -2602,9 +2602,9 @@ repeat15:
 	LEAQ         (R11)(DX*8), R11
 	INCQ         R13
 	CMPQ         R13, R12
-	JLT          repeat15
+	JLT          repeat19
 
-done16:
+done20:
 	VBROADCASTSD constants<>+72(SB), Z3
 	VMAXPD       Z0, Z3, Z3
 	VBROADCASTSD constants<>+64(SB), Z4
@@ -2700,9 +2700,9 @@ done16:
 	VMULPD       Z0, Z2, Z2
 	VMOVUPD      Z2, K1, (R10)(R8*8)
 	ADDQ         $+8, R8
-	JMP          each9
+	JMP          each13
 
-done12:
+done16:
 	MOVQ  $+3, R8
 	MOVQ  BX, R9
 	IMULQ R8, R9
@@ -2712,21 +2712,21 @@ done12:
 	IMULQ R8, R9
 	LEAQ  (AX)(R9*8), AX
 	SUBQ  $+3, DI
-	JMP   block3
+	JMP   block11
 
-smaller3:
-block2:
+smaller12:
+block21:
 	CMPQ DI, $+2
-	JLT  smaller2
+	JLT  smaller22
 	MOVQ $+0, R8
 	MOVQ DX, R9
 	ADDQ $-8, R9
 
-each17:
+each23:
 	CMPQ R8, R9
-	JGT  careful19
+	JGT  careful25
 
-quick18:
+quick24:
 	VBROADCASTSD constants<>+0(SB), Z0
 	VBROADCASTSD constants<>+0(SB), Z1
 	MOVQ         CX, R10
@@ -2734,9 +2734,9 @@ quick18:
 	MOVQ         cols+80(FP), R12
 	MOVQ         $+0, R13
 	CMPQ         R13, R12
-	JGE          done22
+	JGE          done28
 
-repeat21:
+repeat27:
 	VMOVUPD      (R11)(R8*8), Z2
 	VBROADCASTSD (R10), Z3
 	VFMADD231PD  Z2, Z3, Z0
@@ -2747,9 +2747,9 @@ repeat21:
 	LEAQ         (R11)(DX*8), R11
 	INCQ         R13
 	CMPQ         R13, R12
-	JLT          repeat21
+	JLT          repeat27
 
-done22:
+done28:
 	VBROADCASTSD constants<>+72(SB), Z2
 	VMAXPD       Z0, Z2, Z2
 	VBROADCASTSD constants<>+64(SB), Z3
@@ -2811,11 +2811,11 @@ done22:
 	VMOVUPD      Z1, (R10)(R8*8)
 	ADDQ         $+8, R8
 	CMPQ         R8, R9
-	JLE          quick18
+	JLE          quick24
 
-careful19:
+careful25:
 	CMPQ         R8, DX
-	JGE          done20
+	JGE          done26
 	VMOVUPD      constants<>+0(SB), Z0
 	MOVQ         DX, R10
 	SUBQ         R8, R10
@@ -2829,9 +2829,9 @@ careful19:
 	MOVQ         cols+80(FP), R12
 	MOVQ         $+0, R13
 	CMPQ         R13, R12
-	JGE          done24
+	JGE          done30
 
-repeat23:
+repeat29:
 	VMOVUPD.Z    (R11)(R8*8), K1, Z2
 	VBROADCASTSD (R10), Z3
 	VFMADD231PD  Z2, Z3, Z0
@@ -2842,9 +2842,9 @@ repeat23:
 	LEAQ         (R11)(DX*8), R11
 	INCQ         R13
 	CMPQ         R13, R12
-	JLT          repeat23
+	JLT          repeat29
 
-done24:
+done30:
 	VBROADCASTSD constants<>+72(SB), Z2
 	VMAXPD       Z0, Z2, Z2
 	VBROADCASTSD constants<>+64(SB), Z3
@@ -2905,9 +2905,9 @@ done24:
 	VMULPD       Z0, Z1, Z1
 	VMOVUPD      Z1, K1, (R10)(R8*8)
 	ADDQ         $+8, R8
-	JMP          each17
+	JMP          each23
 
-done20:
+done26:
 	MOVQ  $+2, R8
 	MOVQ  BX, R9
 	IMULQ R8, R9
@@ -2917,30 +2917,30 @@ done20:
 	IMULQ R8, R9
 	LEAQ  (AX)(R9*8), AX
 	SUBQ  $+2, DI
-	JMP   block2
+	JMP   block21
 
-smaller2:
-block1:
+smaller22:
+block31:
 	CMPQ DI, $+1
-	JLT  smaller1
+	JLT  smaller32
 	MOVQ $+0, R8
 	MOVQ DX, R9
 	ADDQ $-8, R9
 
-each25:
+each33:
 	CMPQ R8, R9
-	JGT  careful27
+	JGT  careful35
 
-quick26:
+quick34:
 	VBROADCASTSD constants<>+0(SB), Z0
 	MOVQ         CX, R10
 	MOVQ         x_base+48(FP), R11
 	MOVQ         cols+80(FP), R12
 	MOVQ         $+0, R13
 	CMPQ         R13, R12
-	JGE          done30
+	JGE          done38
 
-repeat29:
+repeat37:
 	VMOVUPD      (R11)(R8*8), Z1
 	VBROADCASTSD (R10), Z2
 	VFMADD231PD  Z1, Z2, Z0
@@ -2948,9 +2948,9 @@ repeat29:
 	LEAQ         (R11)(DX*8), R11
 	INCQ         R13
 	CMPQ         R13, R12
-	JLT          repeat29
+	JLT          repeat37
 
-done30:
+done38:
 	VBROADCASTSD constants<>+72(SB), Z1
 	VMAXPD       Z0, Z1, Z1
 	VBROADCASTSD constants<>+64(SB), Z2
@@ -2986,11 +2986,11 @@ done30:
 	VMOVUPD      Z0, (AX)(R8*8)
 	ADDQ         $+8, R8
 	CMPQ         R8, R9
-	JLE          quick26
+	JLE          quick34
 
-careful27:
+careful35:
 	CMPQ         R8, DX
-	JGE          done28
+	JGE          done36
 	VMOVUPD      constants<>+0(SB), Z0
 	MOVQ         DX, R10
 	SUBQ         R8, R10
@@ -3003,9 +3003,9 @@ careful27:
 	MOVQ         cols+80(FP), R12
 	MOVQ         $+0, R13
 	CMPQ         R13, R12
-	JGE          done32
+	JGE          done40
 
-repeat31:
+repeat39:
 	VMOVUPD.Z    (R11)(R8*8), K1, Z1
 	VBROADCASTSD (R10), Z2
 	VFMADD231PD  Z1, Z2, Z0
@@ -3013,9 +3013,9 @@ repeat31:
 	LEAQ         (R11)(DX*8), R11
 	INCQ         R13
 	CMPQ         R13, R12
-	JLT          repeat31
+	JLT          repeat39
 
-done32:
+done40:
 	VBROADCASTSD constants<>+72(SB), Z1
 	VMAXPD       Z0, Z1, Z1
 	VBROADCASTSD constants<>+64(SB), Z2
@@ -3050,9 +3050,9 @@ done32:
 	VMULPD       Z1, Z0, Z0
 	VMOVUPD      Z0, K1, (AX)(R8*8)
 	ADDQ         $+8, R8
-	JMP          each25
+	JMP          each33
 
-done28:
+done36:
 	MOVQ  $+1, R8
 	MOVQ  BX, R9
 	IMULQ R8, R9
@@ -3062,9 +3062,9 @@ done28:
 	IMULQ R8, R9
 	LEAQ  (AX)(R9*8), AX
 	SUBQ  $+1, DI
-	JMP   block1
+	JMP   block31
 
-smaller1:
+smaller32:
 	VZEROUPPER
 	RET
 
@@ -3545,17 +3545,155 @@ TEXT ·addDotsAVX2(SB), $0-96
 	MOVQ n+88(FP), DX
 	MOVQ cols+80(FP), BX
 
-block4:
+block1:
 	CMPQ BX, $+4
-	JLT  smaller4
+	JLT  smaller2
 	MOVQ AX, SI
 	MOVQ x_base+24(FP), DI
 	MOVQ rows+72(FP), R8
-	MOVQ $+0, R9
-	CMPQ R9, R8
-	JGE  done2
 
-repeat1:
+block3:
+	CMPQ         R8, $+2
+	JLT          smaller4
+	VBROADCASTSD constants<>+0(SB), Y0
+	VBROADCASTSD constants<>+0(SB), Y1
+	VBROADCASTSD constants<>+0(SB), Y2
+	VBROADCASTSD constants<>+0(SB), Y3
+	VBROADCASTSD constants<>+0(SB), Y4
+	VBROADCASTSD constants<>+0(SB), Y5
+	VBROADCASTSD constants<>+0(SB), Y6
+	VBROADCASTSD constants<>+0(SB), Y7
+	MOVQ         $+0, R9
+	MOVQ         DX, R10
+	ADDQ         $-4, R10
+
+each5:
+	CMPQ R9, R10
+	JGT  careful7
+
+quick6:
+	VMOVUPD     (DI)(R9*8), Y8
+	LEAQ        (DI)(DX*8), R11
+	VMOVUPD     (R11)(R9*8), Y9
+	VMOVUPD     (CX)(R9*8), Y10
+	VFMADD231PD Y8, Y10, Y0
+	VFMADD231PD Y9, Y10, Y4
+	LEAQ        (CX)(DX*8), R11
+	VMOVUPD     (R11)(R9*8), Y10
+	VFMADD231PD Y8, Y10, Y1
+	VFMADD231PD Y9, Y10, Y5
+	LEAQ        (R11)(DX*8), R11
+	VMOVUPD     (R11)(R9*8), Y10
+	VFMADD231PD Y8, Y10, Y2
+	VFMADD231PD Y9, Y10, Y6
+	LEAQ        (R11)(DX*8), R11
+	VMOVUPD     (R11)(R9*8), Y10
+	VFMADD231PD Y8, Y10, Y3
+	VFMADD231PD Y9, Y10, Y7
+	ADDQ        $+4, R9
+	CMPQ        R9, R10
+	JLE         quick6
+
+careful7:
+	CMPQ         R9, DX
+	JGE          done8
+	VMOVUPD      constants<>+0(SB), Y8
+	MOVQ         DX, R11
+	SUBQ         R9, R11
+	VMOVQ        R11, X9
+	VPBROADCASTQ X9, Y9
+	VPCMPGTQ     Y8, Y9, Y9
+	VMASKMOVPD   (DI)(R9*8), Y9, Y8
+	LEAQ         (DI)(DX*8), R11
+	VMASKMOVPD   (R11)(R9*8), Y9, Y10
+	VMASKMOVPD   (CX)(R9*8), Y9, Y11
+	VFMADD231PD  Y8, Y11, Y0
+	VFMADD231PD  Y10, Y11, Y4
+	LEAQ         (CX)(DX*8), R11
+	VMASKMOVPD   (R11)(R9*8), Y9, Y11
+	VFMADD231PD  Y8, Y11, Y1
+	VFMADD231PD  Y10, Y11, Y5
+	LEAQ         (R11)(DX*8), R11
+	VMASKMOVPD   (R11)(R9*8), Y9, Y11
+	VFMADD231PD  Y8, Y11, Y2
+	VFMADD231PD  Y10, Y11, Y6
+	LEAQ         (R11)(DX*8), R11
+	VMASKMOVPD   (R11)(R9*8), Y9, Y9
+	VFMADD231PD  Y8, Y9, Y3
+	VFMADD231PD  Y10, Y9, Y7
+	ADDQ         $+4, R9
+	JMP          each5
+
+done8:
+	VPERMPD      $0x4e, Y0, Y8
+	VADDPD       Y8, Y0, Y0
+	VPERMILPD    $0x55, Y0, Y8
+	VADDPD       Y8, Y0, Y0
+	VBROADCASTSD (SI), Y8
+	VADDPD       Y8, Y0, Y0
+	VMOVSD       X0, (SI)
+	VPERMPD      $0x4e, Y1, Y0
+	VADDPD       Y0, Y1, Y1
+	VPERMILPD    $0x55, Y1, Y0
+	VADDPD       Y0, Y1, Y1
+	VBROADCASTSD 8(SI), Y0
+	VADDPD       Y0, Y1, Y1
+	VMOVSD       X1, 8(SI)
+	VPERMPD      $0x4e, Y2, Y0
+	VADDPD       Y0, Y2, Y2
+	VPERMILPD    $0x55, Y2, Y0
+	VADDPD       Y0, Y2, Y2
+	VBROADCASTSD 16(SI), Y0
+	VADDPD       Y0, Y2, Y2
+	VMOVSD       X2, 16(SI)
+	VPERMPD      $0x4e, Y3, Y0
+	VADDPD       Y0, Y3, Y3
+	VPERMILPD    $0x55, Y3, Y0
+	VADDPD       Y0, Y3, Y3
+	VBROADCASTSD 24(SI), Y0
+	VADDPD       Y0, Y3, Y3
+	VMOVSD       X3, 24(SI)
+	MOVQ         cols+80(FP), R9
+	LEAQ         (SI)(R9*8), SI
+	LEAQ         (DI)(DX*8), DI
+	VPERMPD      $0x4e, Y4, Y0
+	VADDPD       Y0, Y4, Y4
+	VPERMILPD    $0x55, Y4, Y0
+	VADDPD       Y0, Y4, Y4
+	VBROADCASTSD (SI), Y0
+	VADDPD       Y0, Y4, Y4
+	VMOVSD       X4, (SI)
+	VPERMPD      $0x4e, Y5, Y0
+	VADDPD       Y0, Y5, Y5
+	VPERMILPD    $0x55, Y5, Y0
+	VADDPD       Y0, Y5, Y5
+	VBROADCASTSD 8(SI), Y0
+	VADDPD       Y0, Y5, Y5
+	VMOVSD       X5, 8(SI)
+	VPERMPD      $0x4e, Y6, Y0
+	VADDPD       Y0, Y6, Y6
+	VPERMILPD    $0x55, Y6, Y0
+	VADDPD       Y0, Y6, Y6
+	VBROADCASTSD 16(SI), Y0
+	VADDPD       Y0, Y6, Y6
+	VMOVSD       X6, 16(SI)
+	VPERMPD      $0x4e, Y7, Y0
+	VADDPD       Y0, Y7, Y7
+	VPERMILPD    $0x55, Y7, Y0
+	VADDPD       Y0, Y7, Y7
+	VBROADCASTSD 24(SI), Y0
+	VADDPD       Y0, Y7, Y7
+	VMOVSD       X7, 24(SI)
+	MOVQ         cols+80(FP), R9
+	LEAQ         (SI)(R9*8), SI
+	LEAQ         (DI)(DX*8), DI
+	SUBQ         $+2, R8
+	JMP          block3
+
+smaller4:
+block9:
+	CMPQ         R8, $+1
+	JLT          smaller10
 	VBROADCASTSD constants<>+0(SB), Y0
 	VMOVAPD      Y0, Y1
 	VBROADCASTSD constants<>+0(SB), Y2
@@ -3564,65 +3702,65 @@ repeat1:
 	VMOVAPD      Y4, Y5
 	VBROADCASTSD constants<>+0(SB), Y6
 	VMOVAPD      Y6, Y7
-	MOVQ         $+0, R10
-	MOVQ         DX, R11
-	ADDQ         $-8, R11
+	MOVQ         $+0, R9
+	MOVQ         DX, R10
+	ADDQ         $-8, R10
 
-each3:
-	CMPQ R10, R11
-	JGT  careful5
+each11:
+	CMPQ R9, R10
+	JGT  careful13
 
-quick4:
-	VMOVUPD     (DI)(R10*8), Y8
-	VMOVUPD     32(DI)(R10*8), Y9
-	VMOVUPD     (CX)(R10*8), Y10
-	VMOVUPD     32(CX)(R10*8), Y11
+quick12:
+	VMOVUPD     (DI)(R9*8), Y8
+	VMOVUPD     32(DI)(R9*8), Y9
+	VMOVUPD     (CX)(R9*8), Y10
+	VMOVUPD     32(CX)(R9*8), Y11
 	VFMADD231PD Y8, Y10, Y1
 	VFMADD231PD Y9, Y11, Y0
-	LEAQ        (CX)(DX*8), R12
-	VMOVUPD     (R12)(R10*8), Y10
-	VMOVUPD     32(R12)(R10*8), Y11
+	LEAQ        (CX)(DX*8), R11
+	VMOVUPD     (R11)(R9*8), Y10
+	VMOVUPD     32(R11)(R9*8), Y11
 	VFMADD231PD Y8, Y10, Y3
 	VFMADD231PD Y9, Y11, Y2
-	LEAQ        (R12)(DX*8), R12
-	VMOVUPD     (R12)(R10*8), Y10
-	VMOVUPD     32(R12)(R10*8), Y11
+	LEAQ        (R11)(DX*8), R11
+	VMOVUPD     (R11)(R9*8), Y10
+	VMOVUPD     32(R11)(R9*8), Y11
 	VFMADD231PD Y8, Y10, Y5
 	VFMADD231PD Y9, Y11, Y4
-	LEAQ        (R12)(DX*8), R12
-	VMOVUPD     (R12)(R10*8), Y10
-	VMOVUPD     32(R12)(R10*8), Y11
+	LEAQ        (R11)(DX*8), R11
+	VMOVUPD     (R11)(R9*8), Y10
+	VMOVUPD     32(R11)(R9*8), Y11
 	VFMADD231PD Y8, Y10, Y7
 	VFMADD231PD Y9, Y11, Y6
-	ADDQ        $+8, R10
-	CMPQ        R10, R11
-	JLE         quick4
+	ADDQ        $+8, R9
+	CMPQ        R9, R10
+	JLE         quick12
 
-careful5:
-	CMPQ         R10, DX
-	JGE          done6
+careful13:
+	CMPQ         R9, DX
+	JGE          done14
 	VMOVUPD      constants<>+0(SB), Y8
-	MOVQ         DX, R12
-	SUBQ         R10, R12
-	VMOVQ        R12, X9
+	MOVQ         DX, R11
+	SUBQ         R9, R11
+	VMOVQ        R11, X9
 	VPBROADCASTQ X9, Y9
 	VPCMPGTQ     Y8, Y9, Y9
-	VMASKMOVPD   (DI)(R10*8), Y9, Y8
-	VMASKMOVPD   (CX)(R10*8), Y9, Y10
+	VMASKMOVPD   (DI)(R9*8), Y9, Y8
+	VMASKMOVPD   (CX)(R9*8), Y9, Y10
 	VFMADD231PD  Y8, Y10, Y1
-	LEAQ         (CX)(DX*8), R12
-	VMASKMOVPD   (R12)(R10*8), Y9, Y10
+	LEAQ         (CX)(DX*8), R11
+	VMASKMOVPD   (R11)(R9*8), Y9, Y10
 	VFMADD231PD  Y8, Y10, Y3
-	LEAQ         (R12)(DX*8), R12
-	VMASKMOVPD   (R12)(R10*8), Y9, Y10
+	LEAQ         (R11)(DX*8), R11
+	VMASKMOVPD   (R11)(R9*8), Y9, Y10
 	VFMADD231PD  Y8, Y10, Y5
-	LEAQ         (R12)(DX*8), R12
-	VMASKMOVPD   (R12)(R10*8), Y9, Y9
+	LEAQ         (R11)(DX*8), R11
+	VMASKMOVPD   (R11)(R9*8), Y9, Y9
 	VFMADD231PD  Y8, Y9, Y7
-	ADDQ         $+4, R10
-	JMP          each3
+	ADDQ         $+4, R9
+	JMP          each11
 
-done6:
+done14:
 	VADDPD       Y0, Y1, Y1
 	VPERMPD      $0x4e, Y1, Y0
 	VADDPD       Y0, Y1, Y1
@@ -3655,91 +3793,204 @@ done6:
 	VBROADCASTSD 24(SI), Y0
 	VADDPD       Y0, Y7, Y7
 	VMOVSD       X7, 24(SI)
-	MOVQ         cols+80(FP), R10
-	LEAQ         (SI)(R10*8), SI
+	MOVQ         cols+80(FP), R9
+	LEAQ         (SI)(R9*8), SI
 	LEAQ         (DI)(DX*8), DI
-	INCQ         R9
-	CMPQ         R9, R8
-	JLT          repeat1
+	SUBQ         $+1, R8
+	JMP          block9
 
-done2:
+smaller10:
 	ADDQ  $+32, AX
 	MOVQ  $+4, SI
 	MOVQ  DX, DI
 	IMULQ SI, DI
 	LEAQ  (CX)(DI*8), CX
 	SUBQ  $+4, BX
-	JMP   block4
+	JMP   block1
 
-smaller4:
-block3:
+smaller2:
+block15:
 	CMPQ BX, $+3
-	JLT  smaller3
+	JLT  smaller16
 	MOVQ AX, SI
 	MOVQ x_base+24(FP), DI
 	MOVQ rows+72(FP), R8
-	MOVQ $+0, R9
-	CMPQ R9, R8
-	JGE  done8
 
-repeat7:
+block17:
+	CMPQ         R8, $+2
+	JLT          smaller18
+	VBROADCASTSD constants<>+0(SB), Y0
+	VBROADCASTSD constants<>+0(SB), Y1
+	VBROADCASTSD constants<>+0(SB), Y2
+	VBROADCASTSD constants<>+0(SB), Y3
+	VBROADCASTSD constants<>+0(SB), Y4
+	VBROADCASTSD constants<>+0(SB), Y5
+	MOVQ         $+0, R9
+	MOVQ         DX, R10
+	ADDQ         $-4, R10
+
+each19:
+	CMPQ R9, R10
+	JGT  careful21
+
+quick20:
+	VMOVUPD     (DI)(R9*8), Y6
+	LEAQ        (DI)(DX*8), R11
+	VMOVUPD     (R11)(R9*8), Y7
+	VMOVUPD     (CX)(R9*8), Y8
+	VFMADD231PD Y6, Y8, Y0
+	VFMADD231PD Y7, Y8, Y3
+	LEAQ        (CX)(DX*8), R11
+	VMOVUPD     (R11)(R9*8), Y8
+	VFMADD231PD Y6, Y8, Y1
+	VFMADD231PD Y7, Y8, Y4
+	LEAQ        (R11)(DX*8), R11
+	VMOVUPD     (R11)(R9*8), Y8
+	VFMADD231PD Y6, Y8, Y2
+	VFMADD231PD Y7, Y8, Y5
+	ADDQ        $+4, R9
+	CMPQ        R9, R10
+	JLE         quick20
+
+careful21:
+	CMPQ         R9, DX
+	JGE          done22
+	VMOVUPD      constants<>+0(SB), Y6
+	MOVQ         DX, R11
+	SUBQ         R9, R11
+	VMOVQ        R11, X7
+	VPBROADCASTQ X7, Y7
+	VPCMPGTQ     Y6, Y7, Y7
+	VMASKMOVPD   (DI)(R9*8), Y7, Y6
+	LEAQ         (DI)(DX*8), R11
+	VMASKMOVPD   (R11)(R9*8), Y7, Y8
+	VMASKMOVPD   (CX)(R9*8), Y7, Y9
+	VFMADD231PD  Y6, Y9, Y0
+	VFMADD231PD  Y8, Y9, Y3
+	LEAQ         (CX)(DX*8), R11
+	VMASKMOVPD   (R11)(R9*8), Y7, Y9
+	VFMADD231PD  Y6, Y9, Y1
+	VFMADD231PD  Y8, Y9, Y4
+	LEAQ         (R11)(DX*8), R11
+	VMASKMOVPD   (R11)(R9*8), Y7, Y7
+	VFMADD231PD  Y6, Y7, Y2
+	VFMADD231PD  Y8, Y7, Y5
+	ADDQ         $+4, R9
+	JMP          each19
+
+done22:
+	VPERMPD      $0x4e, Y0, Y6
+	VADDPD       Y6, Y0, Y0
+	VPERMILPD    $0x55, Y0, Y6
+	VADDPD       Y6, Y0, Y0
+	VBROADCASTSD (SI), Y6
+	VADDPD       Y6, Y0, Y0
+	VMOVSD       X0, (SI)
+	VPERMPD      $0x4e, Y1, Y0
+	VADDPD       Y0, Y1, Y1
+	VPERMILPD    $0x55, Y1, Y0
+	VADDPD       Y0, Y1, Y1
+	VBROADCASTSD 8(SI), Y0
+	VADDPD       Y0, Y1, Y1
+	VMOVSD       X1, 8(SI)
+	VPERMPD      $0x4e, Y2, Y0
+	VADDPD       Y0, Y2, Y2
+	VPERMILPD    $0x55, Y2, Y0
+	VADDPD       Y0, Y2, Y2
+	VBROADCASTSD 16(SI), Y0
+	VADDPD       Y0, Y2, Y2
+	VMOVSD       X2, 16(SI)
+	MOVQ         cols+80(FP), R9
+	LEAQ         (SI)(R9*8), SI
+	LEAQ         (DI)(DX*8), DI
+	VPERMPD      $0x4e, Y3, Y0
+	VADDPD       Y0, Y3, Y3
+	VPERMILPD    $0x55, Y3, Y0
+	VADDPD       Y0, Y3, Y3
+	VBROADCASTSD (SI), Y0
+	VADDPD       Y0, Y3, Y3
+	VMOVSD       X3, (SI)
+	VPERMPD      $0x4e, Y4, Y0
+	VADDPD       Y0, Y4, Y4
+	VPERMILPD    $0x55, Y4, Y0
+	VADDPD       Y0, Y4, Y4
+	VBROADCASTSD 8(SI), Y0
+	VADDPD       Y0, Y4, Y4
+	VMOVSD       X4, 8(SI)
+	VPERMPD      $0x4e, Y5, Y0
+	VADDPD       Y0, Y5, Y5
+	VPERMILPD    $0x55, Y5, Y0
+	VADDPD       Y0, Y5, Y5
+	VBROADCASTSD 16(SI), Y0
+	VADDPD       Y0, Y5, Y5
+	VMOVSD       X5, 16(SI)
+	MOVQ         cols+80(FP), R9
+	LEAQ         (SI)(R9*8), SI
+	LEAQ         (DI)(DX*8), DI
+	SUBQ         $+2, R8
+	JMP          block17
+
+smaller18:
+block23:
+	CMPQ         R8, $+1
+	JLT          smaller24
 	VBROADCASTSD constants<>+0(SB), Y0
 	VMOVAPD      Y0, Y1
 	VBROADCASTSD constants<>+0(SB), Y2
 	VMOVAPD      Y2, Y3
 	VBROADCASTSD constants<>+0(SB), Y4
 	VMOVAPD      Y4, Y5
-	MOVQ         $+0, R10
-	MOVQ         DX, R11
-	ADDQ         $-8, R11
+	MOVQ         $+0, R9
+	MOVQ         DX, R10
+	ADDQ         $-8, R10
 
-each9:
-	CMPQ R10, R11
-	JGT  careful11
+each25:
+	CMPQ R9, R10
+	JGT  careful27
 
-quick10:
-	VMOVUPD     (DI)(R10*8), Y6
-	VMOVUPD     32(DI)(R10*8), Y7
-	VMOVUPD     (CX)(R10*8), Y8
-	VMOVUPD     32(CX)(R10*8), Y9
+quick26:
+	VMOVUPD     (DI)(R9*8), Y6
+	VMOVUPD     32(DI)(R9*8), Y7
+	VMOVUPD     (CX)(R9*8), Y8
+	VMOVUPD     32(CX)(R9*8), Y9
 	VFMADD231PD Y6, Y8, Y1
 	VFMADD231PD Y7, Y9, Y0
-	LEAQ        (CX)(DX*8), R12
-	VMOVUPD     (R12)(R10*8), Y8
-	VMOVUPD     32(R12)(R10*8), Y9
+	LEAQ        (CX)(DX*8), R11
+	VMOVUPD     (R11)(R9*8), Y8
+	VMOVUPD     32(R11)(R9*8), Y9
 	VFMADD231PD Y6, Y8, Y3
 	VFMADD231PD Y7, Y9, Y2
-	LEAQ        (R12)(DX*8), R12
-	VMOVUPD     (R12)(R10*8), Y8
-	VMOVUPD     32(R12)(R10*8), Y9
+	LEAQ        (R11)(DX*8), R11
+	VMOVUPD     (R11)(R9*8), Y8
+	VMOVUPD     32(R11)(R9*8), Y9
 	VFMADD231PD Y6, Y8, Y5
 	VFMADD231PD Y7, Y9, Y4
-	ADDQ        $+8, R10
-	CMPQ        R10, R11
-	JLE         quick10
+	ADDQ        $+8, R9
+	CMPQ        R9, R10
+	JLE         quick26
 
-careful11:
-	CMPQ         R10, DX
-	JGE          done12
+careful27:
+	CMPQ         R9, DX
+	JGE          done28
 	VMOVUPD      constants<>+0(SB), Y6
-	MOVQ         DX, R12
-	SUBQ         R10, R12
-	VMOVQ        R12, X7
+	MOVQ         DX, R11
+	SUBQ         R9, R11
+	VMOVQ        R11, X7
 	VPBROADCASTQ X7, Y7
 	VPCMPGTQ     Y6, Y7, Y7
-	VMASKMOVPD   (DI)(R10*8), Y7, Y6
-	VMASKMOVPD   (CX)(R10*8), Y7, Y8
+	VMASKMOVPD   (DI)(R9*8), Y7, Y6
+	VMASKMOVPD   (CX)(R9*8), Y7, Y8
 	VFMADD231PD  Y6, Y8, Y1
-	LEAQ         (CX)(DX*8), R12
-	VMASKMOVPD   (R12)(R10*8), Y7, Y8
+	LEAQ         (CX)(DX*8), R11
+	VMASKMOVPD   (R11)(R9*8), Y7, Y8
 	VFMADD231PD  Y6, Y8, Y3
-	LEAQ         (R12)(DX*8), R12
-	VMASKMOVPD   (R12)(R10*8), Y7, Y7
+	LEAQ         (R11)(DX*8), R11
+	VMASKMOVPD   (R11)(R9*8), Y7, Y7
 	VFMADD231PD  Y6, Y7, Y5
-	ADDQ         $+4, R10
-	JMP          each9
+	ADDQ         $+4, R9
+	JMP          each25
 
-done12:
+done28:
 	VADDPD       Y0, Y1, Y1
 	VPERMPD      $0x4e, Y1, Y0
 	VADDPD       Y0, Y1, Y1
@@ -3764,81 +4015,170 @@ done12:
 	VBROADCASTSD 16(SI), Y0
 	VADDPD       Y0, Y5, Y5
 	VMOVSD       X5, 16(SI)
-	MOVQ         cols+80(FP), R10
-	LEAQ         (SI)(R10*8), SI
+	MOVQ         cols+80(FP), R9
+	LEAQ         (SI)(R9*8), SI
 	LEAQ         (DI)(DX*8), DI
-	INCQ         R9
-	CMPQ         R9, R8
-	JLT          repeat7
+	SUBQ         $+1, R8
+	JMP          block23
 
-done8:
+smaller24:
 	ADDQ  $+24, AX
 	MOVQ  $+3, SI
 	MOVQ  DX, DI
 	IMULQ SI, DI
 	LEAQ  (CX)(DI*8), CX
 	SUBQ  $+3, BX
-	JMP   block3
+	JMP   block15
 
-smaller3:
-block2:
+smaller16:
+block29:
 	CMPQ BX, $+2
-	JLT  smaller2
+	JLT  smaller30
 	MOVQ AX, SI
 	MOVQ x_base+24(FP), DI
 	MOVQ rows+72(FP), R8
-	MOVQ $+0, R9
-	CMPQ R9, R8
-	JGE  done14
 
-repeat13:
+block31:
+	CMPQ         R8, $+2
+	JLT          smaller32
+	VBROADCASTSD constants<>+0(SB), Y0
+	VBROADCASTSD constants<>+0(SB), Y1
+	VBROADCASTSD constants<>+0(SB), Y2
+	VBROADCASTSD constants<>+0(SB), Y3
+	MOVQ         $+0, R9
+	MOVQ         DX, R10
+	ADDQ         $-4, R10
+
+each33:
+	CMPQ R9, R10
+	JGT  careful35
+
+quick34:
+	VMOVUPD     (DI)(R9*8), Y4
+	LEAQ        (DI)(DX*8), R11
+	VMOVUPD     (R11)(R9*8), Y5
+	VMOVUPD     (CX)(R9*8), Y6
+	VFMADD231PD Y4, Y6, Y0
+	VFMADD231PD Y5, Y6, Y2
+	LEAQ        (CX)(DX*8), R11
+	VMOVUPD     (R11)(R9*8), Y6
+	VFMADD231PD Y4, Y6, Y1
+	VFMADD231PD Y5, Y6, Y3
+	ADDQ        $+4, R9
+	CMPQ        R9, R10
+	JLE         quick34
+
+careful35:
+	CMPQ         R9, DX
+	JGE          done36
+	VMOVUPD      constants<>+0(SB), Y4
+	MOVQ         DX, R11
+	SUBQ         R9, R11
+	VMOVQ        R11, X5
+	VPBROADCASTQ X5, Y5
+	VPCMPGTQ     Y4, Y5, Y5
+	VMASKMOVPD   (DI)(R9*8), Y5, Y4
+	LEAQ         (DI)(DX*8), R11
+	VMASKMOVPD   (R11)(R9*8), Y5, Y6
+	VMASKMOVPD   (CX)(R9*8), Y5, Y7
+	VFMADD231PD  Y4, Y7, Y0
+	VFMADD231PD  Y6, Y7, Y2
+	LEAQ         (CX)(DX*8), R11
+	VMASKMOVPD   (R11)(R9*8), Y5, Y5
+	VFMADD231PD  Y4, Y5, Y1
+	VFMADD231PD  Y6, Y5, Y3
+	ADDQ         $+4, R9
+	JMP          each33
+
+done36:
+	VPERMPD      $0x4e, Y0, Y4
+	VADDPD       Y4, Y0, Y0
+	VPERMILPD    $0x55, Y0, Y4
+	VADDPD       Y4, Y0, Y0
+	VBROADCASTSD (SI), Y4
+	VADDPD       Y4, Y0, Y0
+	VMOVSD       X0, (SI)
+	VPERMPD      $0x4e, Y1, Y0
+	VADDPD       Y0, Y1, Y1
+	VPERMILPD    $0x55, Y1, Y0
+	VADDPD       Y0, Y1, Y1
+	VBROADCASTSD 8(SI), Y0
+	VADDPD       Y0, Y1, Y1
+	VMOVSD       X1, 8(SI)
+	MOVQ         cols+80(FP), R9
+	LEAQ         (SI)(R9*8), SI
+	LEAQ         (DI)(DX*8), DI
+	VPERMPD      $0x4e, Y2, Y0
+	VADDPD       Y0, Y2, Y2
+	VPERMILPD    $0x55, Y2, Y0
+	VADDPD       Y0, Y2, Y2
+	VBROADCASTSD (SI), Y0
+	VADDPD       Y0, Y2, Y2
+	VMOVSD       X2, (SI)
+	VPERMPD      $0x4e, Y3, Y0
+	VADDPD       Y0, Y3, Y3
+	VPERMILPD    $0x55, Y3, Y0
+	VADDPD       Y0, Y3, Y3
+	VBROADCASTSD 8(SI), Y0
+	VADDPD       Y0, Y3, Y3
+	VMOVSD       X3, 8(SI)
+	MOVQ         cols+80(FP), R9
+	LEAQ         (SI)(R9*8), SI
+	LEAQ         (DI)(DX*8), DI
+	SUBQ         $+2, R8
+	JMP          block31
+
+smaller32:
+block37:
+	CMPQ         R8, $+1
+	JLT          smaller38
 	VBROADCASTSD constants<>+0(SB), Y0
 	VMOVAPD      Y0, Y1
 	VBROADCASTSD constants<>+0(SB), Y2
 	VMOVAPD      Y2, Y3
-	MOVQ         $+0, R10
-	MOVQ         DX, R11
-	ADDQ         $-8, R11
+	MOVQ         $+0, R9
+	MOVQ         DX, R10
+	ADDQ         $-8, R10
 
-each15:
-	CMPQ R10, R11
-	JGT  careful17
+each39:
+	CMPQ R9, R10
+	JGT  careful41
 
-quick16:
-	VMOVUPD     (DI)(R10*8), Y4
-	VMOVUPD     32(DI)(R10*8), Y5
-	VMOVUPD     (CX)(R10*8), Y6
-	VMOVUPD     32(CX)(R10*8), Y7
+quick40:
+	VMOVUPD     (DI)(R9*8), Y4
+	VMOVUPD     32(DI)(R9*8), Y5
+	VMOVUPD     (CX)(R9*8), Y6
+	VMOVUPD     32(CX)(R9*8), Y7
 	VFMADD231PD Y4, Y6, Y1
 	VFMADD231PD Y5, Y7, Y0
-	LEAQ        (CX)(DX*8), R12
-	VMOVUPD     (R12)(R10*8), Y6
-	VMOVUPD     32(R12)(R10*8), Y7
+	LEAQ        (CX)(DX*8), R11
+	VMOVUPD     (R11)(R9*8), Y6
+	VMOVUPD     32(R11)(R9*8), Y7
 	VFMADD231PD Y4, Y6, Y3
 	VFMADD231PD Y5, Y7, Y2
-	ADDQ        $+8, R10
-	CMPQ        R10, R11
-	JLE         quick16
+	ADDQ        $+8, R9
+	CMPQ        R9, R10
+	JLE         quick40
 
-careful17:
-	CMPQ         R10, DX
-	JGE          done18
+careful41:
+	CMPQ         R9, DX
+	JGE          done42
 	VMOVUPD      constants<>+0(SB), Y4
-	MOVQ         DX, R12
-	SUBQ         R10, R12
-	VMOVQ        R12, X5
+	MOVQ         DX, R11
+	SUBQ         R9, R11
+	VMOVQ        R11, X5
 	VPBROADCASTQ X5, Y5
 	VPCMPGTQ     Y4, Y5, Y5
-	VMASKMOVPD   (DI)(R10*8), Y5, Y4
-	VMASKMOVPD   (CX)(R10*8), Y5, Y6
+	VMASKMOVPD   (DI)(R9*8), Y5, Y4
+	VMASKMOVPD   (CX)(R9*8), Y5, Y6
 	VFMADD231PD  Y4, Y6, Y1
-	LEAQ         (CX)(DX*8), R12
-	VMASKMOVPD   (R12)(R10*8), Y5, Y5
+	LEAQ         (CX)(DX*8), R11
+	VMASKMOVPD   (R11)(R9*8), Y5, Y5
 	VFMADD231PD  Y4, Y5, Y3
-	ADDQ         $+4, R10
-	JMP          each15
+	ADDQ         $+4, R9
+	JMP          each39
 
-done18:
+done42:
 	VADDPD       Y0, Y1, Y1
 	VPERMPD      $0x4e, Y1, Y0
 	VADDPD       Y0, Y1, Y1
@@ -3855,71 +4195,136 @@ done18:
 	VBROADCASTSD 8(SI), Y0
 	VADDPD       Y0, Y3, Y3
 	VMOVSD       X3, 8(SI)
-	MOVQ         cols+80(FP), R10
-	LEAQ         (SI)(R10*8), SI
+	MOVQ         cols+80(FP), R9
+	LEAQ         (SI)(R9*8), SI
 	LEAQ         (DI)(DX*8), DI
-	INCQ         R9
-	CMPQ         R9, R8
-	JLT          repeat13
+	SUBQ         $+1, R8
+	JMP          block37
 
-done14:
+smaller38:
 	ADDQ  $+16, AX
 	MOVQ  $+2, SI
 	MOVQ  DX, DI
 	IMULQ SI, DI
 	LEAQ  (CX)(DI*8), CX
 	SUBQ  $+2, BX
-	JMP   block2
+	JMP   block29
 
-smaller2:
-block1:
+smaller30:
+block43:
 	CMPQ BX, $+1
-	JLT  smaller1
+	JLT  smaller44
 	MOVQ AX, SI
 	MOVQ x_base+24(FP), DI
 	MOVQ rows+72(FP), R8
-	MOVQ $+0, R9
-	CMPQ R9, R8
-	JGE  done20
 
-repeat19:
+block45:
+	CMPQ         R8, $+2
+	JLT          smaller46
 	VBROADCASTSD constants<>+0(SB), Y0
-	VMOVAPD      Y0, Y1
-	MOVQ         $+0, R10
-	MOVQ         DX, R11
-	ADDQ         $-8, R11
+	VBROADCASTSD constants<>+0(SB), Y1
+	MOVQ         $+0, R9
+	MOVQ         DX, R10
+	ADDQ         $-4, R10
 
-each21:
-	CMPQ R10, R11
-	JGT  careful23
+each47:
+	CMPQ R9, R10
+	JGT  careful49
 
-quick22:
-	VMOVUPD     (DI)(R10*8), Y2
-	VMOVUPD     32(DI)(R10*8), Y3
-	VMOVUPD     (CX)(R10*8), Y4
-	VMOVUPD     32(CX)(R10*8), Y5
-	VFMADD231PD Y2, Y4, Y1
-	VFMADD231PD Y3, Y5, Y0
-	ADDQ        $+8, R10
-	CMPQ        R10, R11
-	JLE         quick22
+quick48:
+	VMOVUPD     (DI)(R9*8), Y2
+	LEAQ        (DI)(DX*8), R11
+	VMOVUPD     (R11)(R9*8), Y3
+	VMOVUPD     (CX)(R9*8), Y4
+	VFMADD231PD Y2, Y4, Y0
+	VFMADD231PD Y3, Y4, Y1
+	ADDQ        $+4, R9
+	CMPQ        R9, R10
+	JLE         quick48
 
-careful23:
-	CMPQ         R10, DX
-	JGE          done24
+careful49:
+	CMPQ         R9, DX
+	JGE          done50
 	VMOVUPD      constants<>+0(SB), Y2
-	MOVQ         DX, R12
-	SUBQ         R10, R12
-	VMOVQ        R12, X3
+	MOVQ         DX, R11
+	SUBQ         R9, R11
+	VMOVQ        R11, X3
 	VPBROADCASTQ X3, Y3
 	VPCMPGTQ     Y2, Y3, Y3
-	VMASKMOVPD   (DI)(R10*8), Y3, Y2
-	VMASKMOVPD   (CX)(R10*8), Y3, Y3
-	VFMADD231PD  Y2, Y3, Y1
-	ADDQ         $+4, R10
-	JMP          each21
+	VMASKMOVPD   (DI)(R9*8), Y3, Y2
+	LEAQ         (DI)(DX*8), R11
+	VMASKMOVPD   (R11)(R9*8), Y3, Y4
+	VMASKMOVPD   (CX)(R9*8), Y3, Y3
+	VFMADD231PD  Y2, Y3, Y0
+	VFMADD231PD  Y4, Y3, Y1
+	ADDQ         $+4, R9
+	JMP          each47
 
-done24:
+done50:
+	VPERMPD      $0x4e, Y0, Y2
+	VADDPD       Y2, Y0, Y0
+	VPERMILPD    $0x55, Y0, Y2
+	VADDPD       Y2, Y0, Y0
+	VBROADCASTSD (SI), Y2
+	VADDPD       Y2, Y0, Y0
+	VMOVSD       X0, (SI)
+	MOVQ         cols+80(FP), R9
+	LEAQ         (SI)(R9*8), SI
+	LEAQ         (DI)(DX*8), DI
+	VPERMPD      $0x4e, Y1, Y0
+	VADDPD       Y0, Y1, Y1
+	VPERMILPD    $0x55, Y1, Y0
+	VADDPD       Y0, Y1, Y1
+	VBROADCASTSD (SI), Y0
+	VADDPD       Y0, Y1, Y1
+	VMOVSD       X1, (SI)
+	MOVQ         cols+80(FP), R9
+	LEAQ         (SI)(R9*8), SI
+	LEAQ         (DI)(DX*8), DI
+	SUBQ         $+2, R8
+	JMP          block45
+
+smaller46:
+block51:
+	CMPQ         R8, $+1
+	JLT          smaller52
+	VBROADCASTSD constants<>+0(SB), Y0
+	VMOVAPD      Y0, Y1
+	MOVQ         $+0, R9
+	MOVQ         DX, R10
+	ADDQ         $-8, R10
+
+each53:
+	CMPQ R9, R10
+	JGT  careful55
+
+quick54:
+	VMOVUPD     (DI)(R9*8), Y2
+	VMOVUPD     32(DI)(R9*8), Y3
+	VMOVUPD     (CX)(R9*8), Y4
+	VMOVUPD     32(CX)(R9*8), Y5
+	VFMADD231PD Y2, Y4, Y1
+	VFMADD231PD Y3, Y5, Y0
+	ADDQ        $+8, R9
+	CMPQ        R9, R10
+	JLE         quick54
+
+careful55:
+	CMPQ         R9, DX
+	JGE          done56
+	VMOVUPD      constants<>+0(SB), Y2
+	MOVQ         DX, R11
+	SUBQ         R9, R11
+	VMOVQ        R11, X3
+	VPBROADCASTQ X3, Y3
+	VPCMPGTQ     Y2, Y3, Y3
+	VMASKMOVPD   (DI)(R9*8), Y3, Y2
+	VMASKMOVPD   (CX)(R9*8), Y3, Y3
+	VFMADD231PD  Y2, Y3, Y1
+	ADDQ         $+4, R9
+	JMP          each53
+
+done56:
 	VADDPD       Y0, Y1, Y1
 	VPERMPD      $0x4e, Y1, Y0
 	VADDPD       Y0, Y1, Y1
@@ -3928,23 +4333,22 @@ done24:
 	VBROADCASTSD (SI), Y0
 	VADDPD       Y0, Y1, Y1
 	VMOVSD       X1, (SI)
-	MOVQ         cols+80(FP), R10
-	LEAQ         (SI)(R10*8), SI
+	MOVQ         cols+80(FP), R9
+	LEAQ         (SI)(R9*8), SI
 	LEAQ         (DI)(DX*8), DI
-	INCQ         R9
-	CMPQ         R9, R8
-	JLT          repeat19
+	SUBQ         $+1, R8
+	JMP          block51
 
-done20:
+smaller52:
 	ADDQ  $+8, AX
 	MOVQ  $+1, SI
 	MOVQ  DX, DI
 	IMULQ SI, DI
 	LEAQ  (CX)(DI*8), CX
 	SUBQ  $+1, BX
-	JMP   block1
+	JMP   block43
 
-smaller1:
+smaller44:
 	VZEROUPPER
 	RET
 
@@ -3956,71 +4360,225 @@ TEXT ·addDotsAVX512(SB), $0-96
 	MOVQ n+88(FP), DX
 	MOVQ cols+80(FP), BX
 
-block4:
+block1:
 	CMPQ BX, $+4
-	JLT  smaller4
+	JLT  smaller2
 	MOVQ AX, SI
 	MOVQ x_base+24(FP), DI
 	MOVQ rows+72(FP), R8
-	MOVQ $+0, R9
-	CMPQ R9, R8
-	JGE  done2
 
-repeat1:
+block3:
+	CMPQ         R8, $+2
+	JLT          smaller4
 	VBROADCASTSD constants<>+0(SB), Z0
 	VBROADCASTSD constants<>+0(SB), Z1
 	VBROADCASTSD constants<>+0(SB), Z2
 	VBROADCASTSD constants<>+0(SB), Z3
-	MOVQ         $+0, R10
+	VBROADCASTSD constants<>+0(SB), Z4
+	VBROADCASTSD constants<>+0(SB), Z5
+	VBROADCASTSD constants<>+0(SB), Z6
+	VBROADCASTSD constants<>+0(SB), Z7
+	MOVQ         $+0, R9
+	MOVQ         DX, R10
+	ADDQ         $-8, R10
+
+each5:
+	CMPQ R9, R10
+	JGT  careful7
+
+quick6:
+	VMOVUPD     (DI)(R9*8), Z8
+	LEAQ        (DI)(DX*8), R11
+	VMOVUPD     (R11)(R9*8), Z9
+	VMOVUPD     (CX)(R9*8), Z10
+	VFMADD231PD Z8, Z10, Z0
+	VFMADD231PD Z9, Z10, Z4
+	LEAQ        (CX)(DX*8), R11
+	VMOVUPD     (R11)(R9*8), Z10
+	VFMADD231PD Z8, Z10, Z1
+	VFMADD231PD Z9, Z10, Z5
+	LEAQ        (R11)(DX*8), R11
+	VMOVUPD     (R11)(R9*8), Z10
+	VFMADD231PD Z8, Z10, Z2
+	VFMADD231PD Z9, Z10, Z6
+	LEAQ        (R11)(DX*8), R11
+	VMOVUPD     (R11)(R9*8), Z10
+	VFMADD231PD Z8, Z10, Z3
+	VFMADD231PD Z9, Z10, Z7
+	ADDQ        $+8, R9
+	CMPQ        R9, R10
+	JLE         quick6
+
+careful7:
+	CMPQ         R9, DX
+	JGE          done8
+	VMOVUPD      constants<>+0(SB), Z8
 	MOVQ         DX, R11
-	ADDQ         $-8, R11
+	SUBQ         R9, R11
+	VMOVQ        R11, X9
+	VPBROADCASTQ X9, Z9
+	VPCMPGTQ     Z8, Z9, K1
+	VMOVUPD.Z    (DI)(R9*8), K1, Z8
+	LEAQ         (DI)(DX*8), R11
+	VMOVUPD.Z    (R11)(R9*8), K1, Z9
+	VMOVUPD.Z    (CX)(R9*8), K1, Z10
+	VFMADD231PD  Z8, Z10, Z0
+	VFMADD231PD  Z9, Z10, Z4
+	LEAQ         (CX)(DX*8), R11
+	VMOVUPD.Z    (R11)(R9*8), K1, Z10
+	VFMADD231PD  Z8, Z10, Z1
+	VFMADD231PD  Z9, Z10, Z5
+	LEAQ         (R11)(DX*8), R11
+	VMOVUPD.Z    (R11)(R9*8), K1, Z10
+	VFMADD231PD  Z8, Z10, Z2
+	VFMADD231PD  Z9, Z10, Z6
+	LEAQ         (R11)(DX*8), R11
+	VMOVUPD.Z    (R11)(R9*8), K1, Z10
+	VFMADD231PD  Z8, Z10, Z3
+	VFMADD231PD  Z9, Z10, Z7
+	ADDQ         $+8, R9
+	JMP          each5
 
-each3:
-	CMPQ R10, R11
-	JGT  careful5
+done8:
+	VSHUFF64X2   $0x4e, Z0, Z0, Z8
+	VADDPD       Z8, Z0, Z0
+	VPERMPD      $0x4e, Z0, Z8
+	VADDPD       Z8, Z0, Z0
+	VPERMILPD    $0x55, Z0, Z8
+	VADDPD       Z8, Z0, Z0
+	VBROADCASTSD (SI), Z8
+	VADDPD       Z8, Z0, Z0
+	VMOVSD       X0, (SI)
+	VSHUFF64X2   $0x4e, Z1, Z1, Z0
+	VADDPD       Z0, Z1, Z1
+	VPERMPD      $0x4e, Z1, Z0
+	VADDPD       Z0, Z1, Z1
+	VPERMILPD    $0x55, Z1, Z0
+	VADDPD       Z0, Z1, Z1
+	VBROADCASTSD 8(SI), Z0
+	VADDPD       Z0, Z1, Z1
+	VMOVSD       X1, 8(SI)
+	VSHUFF64X2   $0x4e, Z2, Z2, Z0
+	VADDPD       Z0, Z2, Z2
+	VPERMPD      $0x4e, Z2, Z0
+	VADDPD       Z0, Z2, Z2
+	VPERMILPD    $0x55, Z2, Z0
+	VADDPD       Z0, Z2, Z2
+	VBROADCASTSD 16(SI), Z0
+	VADDPD       Z0, Z2, Z2
+	VMOVSD       X2, 16(SI)
+	VSHUFF64X2   $0x4e, Z3, Z3, Z0
+	VADDPD       Z0, Z3, Z3
+	VPERMPD      $0x4e, Z3, Z0
+	VADDPD       Z0, Z3, Z3
+	VPERMILPD    $0x55, Z3, Z0
+	VADDPD       Z0, Z3, Z3
+	VBROADCASTSD 24(SI), Z0
+	VADDPD       Z0, Z3, Z3
+	VMOVSD       X3, 24(SI)
+	MOVQ         cols+80(FP), R9
+	LEAQ         (SI)(R9*8), SI
+	LEAQ         (DI)(DX*8), DI
+	VSHUFF64X2   $0x4e, Z4, Z4, Z0
+	VADDPD       Z0, Z4, Z4
+	VPERMPD      $0x4e, Z4, Z0
+	VADDPD       Z0, Z4, Z4
+	VPERMILPD    $0x55, Z4, Z0
+	VADDPD       Z0, Z4, Z4
+	VBROADCASTSD (SI), Z0
+	VADDPD       Z0, Z4, Z4
+	VMOVSD       X4, (SI)
+	VSHUFF64X2   $0x4e, Z5, Z5, Z0
+	VADDPD       Z0, Z5, Z5
+	VPERMPD      $0x4e, Z5, Z0
+	VADDPD       Z0, Z5, Z5
+	VPERMILPD    $0x55, Z5, Z0
+	VADDPD       Z0, Z5, Z5
+	VBROADCASTSD 8(SI), Z0
+	VADDPD       Z0, Z5, Z5
+	VMOVSD       X5, 8(SI)
+	VSHUFF64X2   $0x4e, Z6, Z6, Z0
+	VADDPD       Z0, Z6, Z6
+	VPERMPD      $0x4e, Z6, Z0
+	VADDPD       Z0, Z6, Z6
+	VPERMILPD    $0x55, Z6, Z0
+	VADDPD       Z0, Z6, Z6
+	VBROADCASTSD 16(SI), Z0
+	VADDPD       Z0, Z6, Z6
+	VMOVSD       X6, 16(SI)
+	VSHUFF64X2   $0x4e, Z7, Z7, Z0
+	VADDPD       Z0, Z7, Z7
+	VPERMPD      $0x4e, Z7, Z0
+	VADDPD       Z0, Z7, Z7
+	VPERMILPD    $0x55, Z7, Z0
+	VADDPD       Z0, Z7, Z7
+	VBROADCASTSD 24(SI), Z0
+	VADDPD       Z0, Z7, Z7
+	VMOVSD       X7, 24(SI)
+	MOVQ         cols+80(FP), R9
+	LEAQ         (SI)(R9*8), SI
+	LEAQ         (DI)(DX*8), DI
+	SUBQ         $+2, R8
+	JMP          block3
 
-quick4:
-	VMOVUPD     (DI)(R10*8), Z4
-	VMOVUPD     (CX)(R10*8), Z5
+smaller4:
+block9:
+	CMPQ         R8, $+1
+	JLT          smaller10
+	VBROADCASTSD constants<>+0(SB), Z0
+	VBROADCASTSD constants<>+0(SB), Z1
+	VBROADCASTSD constants<>+0(SB), Z2
+	VBROADCASTSD constants<>+0(SB), Z3
+	MOVQ         $+0, R9
+	MOVQ         DX, R10
+	ADDQ         $-8, R10
+
+each11:
+	CMPQ R9, R10
+	JGT  careful13
+
+quick12:
+	VMOVUPD     (DI)(R9*8), Z4
+	VMOVUPD     (CX)(R9*8), Z5
 	VFMADD231PD Z4, Z5, Z0
-	LEAQ        (CX)(DX*8), R12
-	VMOVUPD     (R12)(R10*8), Z5
+	LEAQ        (CX)(DX*8), R11
+	VMOVUPD     (R11)(R9*8), Z5
 	VFMADD231PD Z4, Z5, Z1
-	LEAQ        (R12)(DX*8), R12
-	VMOVUPD     (R12)(R10*8), Z5
+	LEAQ        (R11)(DX*8), R11
+	VMOVUPD     (R11)(R9*8), Z5
 	VFMADD231PD Z4, Z5, Z2
-	LEAQ        (R12)(DX*8), R12
-	VMOVUPD     (R12)(R10*8), Z5
+	LEAQ        (R11)(DX*8), R11
+	VMOVUPD     (R11)(R9*8), Z5
 	VFMADD231PD Z4, Z5, Z3
-	ADDQ        $+8, R10
-	CMPQ        R10, R11
-	JLE         quick4
+	ADDQ        $+8, R9
+	CMPQ        R9, R10
+	JLE         quick12
 
-careful5:
-	CMPQ         R10, DX
-	JGE          done6
+careful13:
+	CMPQ         R9, DX
+	JGE          done14
 	VMOVUPD      constants<>+0(SB), Z4
-	MOVQ         DX, R12
-	SUBQ         R10, R12
-	VMOVQ        R12, X5
+	MOVQ         DX, R11
+	SUBQ         R9, R11
+	VMOVQ        R11, X5
 	VPBROADCASTQ X5, Z5
 	VPCMPGTQ     Z4, Z5, K1
-	VMOVUPD.Z    (DI)(R10*8), K1, Z4
-	VMOVUPD.Z    (CX)(R10*8), K1, Z5
+	VMOVUPD.Z    (DI)(R9*8), K1, Z4
+	VMOVUPD.Z    (CX)(R9*8), K1, Z5
 	VFMADD231PD  Z4, Z5, Z0
-	LEAQ         (CX)(DX*8), R12
-	VMOVUPD.Z    (R12)(R10*8), K1, Z5
+	LEAQ         (CX)(DX*8), R11
+	VMOVUPD.Z    (R11)(R9*8), K1, Z5
 	VFMADD231PD  Z4, Z5, Z1
-	LEAQ         (R12)(DX*8), R12
-	VMOVUPD.Z    (R12)(R10*8), K1, Z5
+	LEAQ         (R11)(DX*8), R11
+	VMOVUPD.Z    (R11)(R9*8), K1, Z5
 	VFMADD231PD  Z4, Z5, Z2
-	LEAQ         (R12)(DX*8), R12
-	VMOVUPD.Z    (R12)(R10*8), K1, Z5
+	LEAQ         (R11)(DX*8), R11
+	VMOVUPD.Z    (R11)(R9*8), K1, Z5
 	VFMADD231PD  Z4, Z5, Z3
-	ADDQ         $+8, R10
-	JMP          each3
+	ADDQ         $+8, R9
+	JMP          each11
 
-done6:
+done14:
 	VSHUFF64X2   $0x4e, Z0, Z0, Z4
 	VADDPD       Z4, Z0, Z0
 	VPERMPD      $0x4e, Z0, Z4
@@ -4057,81 +4615,206 @@ done6:
 	VBROADCASTSD 24(SI), Z0
 	VADDPD       Z0, Z3, Z3
 	VMOVSD       X3, 24(SI)
-	MOVQ         cols+80(FP), R10
-	LEAQ         (SI)(R10*8), SI
+	MOVQ         cols+80(FP), R9
+	LEAQ         (SI)(R9*8), SI
 	LEAQ         (DI)(DX*8), DI
-	INCQ         R9
-	CMPQ         R9, R8
-	JLT          repeat1
+	SUBQ         $+1, R8
+	JMP          block9
 
-done2:
+smaller10:
 	ADDQ  $+32, AX
 	MOVQ  $+4, SI
 	MOVQ  DX, DI
 	IMULQ SI, DI
 	LEAQ  (CX)(DI*8), CX
 	SUBQ  $+4, BX
-	JMP   block4
+	JMP   block1
 
-smaller4:
-block3:
+smaller2:
+block15:
 	CMPQ BX, $+3
-	JLT  smaller3
+	JLT  smaller16
 	MOVQ AX, SI
 	MOVQ x_base+24(FP), DI
 	MOVQ rows+72(FP), R8
-	MOVQ $+0, R9
-	CMPQ R9, R8
-	JGE  done8
 
-repeat7:
+block17:
+	CMPQ         R8, $+2
+	JLT          smaller18
 	VBROADCASTSD constants<>+0(SB), Z0
 	VBROADCASTSD constants<>+0(SB), Z1
 	VBROADCASTSD constants<>+0(SB), Z2
-	MOVQ         $+0, R10
+	VBROADCASTSD constants<>+0(SB), Z3
+	VBROADCASTSD constants<>+0(SB), Z4
+	VBROADCASTSD constants<>+0(SB), Z5
+	MOVQ         $+0, R9
+	MOVQ         DX, R10
+	ADDQ         $-8, R10
+
+each19:
+	CMPQ R9, R10
+	JGT  careful21
+
+quick20:
+	VMOVUPD     (DI)(R9*8), Z6
+	LEAQ        (DI)(DX*8), R11
+	VMOVUPD     (R11)(R9*8), Z7
+	VMOVUPD     (CX)(R9*8), Z8
+	VFMADD231PD Z6, Z8, Z0
+	VFMADD231PD Z7, Z8, Z3
+	LEAQ        (CX)(DX*8), R11
+	VMOVUPD     (R11)(R9*8), Z8
+	VFMADD231PD Z6, Z8, Z1
+	VFMADD231PD Z7, Z8, Z4
+	LEAQ        (R11)(DX*8), R11
+	VMOVUPD     (R11)(R9*8), Z8
+	VFMADD231PD Z6, Z8, Z2
+	VFMADD231PD Z7, Z8, Z5
+	ADDQ        $+8, R9
+	CMPQ        R9, R10
+	JLE         quick20
+
+careful21:
+	CMPQ         R9, DX
+	JGE          done22
+	VMOVUPD      constants<>+0(SB), Z6
 	MOVQ         DX, R11
-	ADDQ         $-8, R11
+	SUBQ         R9, R11
+	VMOVQ        R11, X7
+	VPBROADCASTQ X7, Z7
+	VPCMPGTQ     Z6, Z7, K1
+	VMOVUPD.Z    (DI)(R9*8), K1, Z6
+	LEAQ         (DI)(DX*8), R11
+	VMOVUPD.Z    (R11)(R9*8), K1, Z7
+	VMOVUPD.Z    (CX)(R9*8), K1, Z8
+	VFMADD231PD  Z6, Z8, Z0
+	VFMADD231PD  Z7, Z8, Z3
+	LEAQ         (CX)(DX*8), R11
+	VMOVUPD.Z    (R11)(R9*8), K1, Z8
+	VFMADD231PD  Z6, Z8, Z1
+	VFMADD231PD  Z7, Z8, Z4
+	LEAQ         (R11)(DX*8), R11
+	VMOVUPD.Z    (R11)(R9*8), K1, Z8
+	VFMADD231PD  Z6, Z8, Z2
+	VFMADD231PD  Z7, Z8, Z5
+	ADDQ         $+8, R9
+	JMP          each19
 
-each9:
-	CMPQ R10, R11
-	JGT  careful11
+done22:
+	VSHUFF64X2   $0x4e, Z0, Z0, Z6
+	VADDPD       Z6, Z0, Z0
+	VPERMPD      $0x4e, Z0, Z6
+	VADDPD       Z6, Z0, Z0
+	VPERMILPD    $0x55, Z0, Z6
+	VADDPD       Z6, Z0, Z0
+	VBROADCASTSD (SI), Z6
+	VADDPD       Z6, Z0, Z0
+	VMOVSD       X0, (SI)
+	VSHUFF64X2   $0x4e, Z1, Z1, Z0
+	VADDPD       Z0, Z1, Z1
+	VPERMPD      $0x4e, Z1, Z0
+	VADDPD       Z0, Z1, Z1
+	VPERMILPD    $0x55, Z1, Z0
+	VADDPD       Z0, Z1, Z1
+	VBROADCASTSD 8(SI), Z0
+	VADDPD       Z0, Z1, Z1
+	VMOVSD       X1, 8(SI)
+	VSHUFF64X2   $0x4e, Z2, Z2, Z0
+	VADDPD       Z0, Z2, Z2
+	VPERMPD      $0x4e, Z2, Z0
+	VADDPD       Z0, Z2, Z2
+	VPERMILPD    $0x55, Z2, Z0
+	VADDPD       Z0, Z2, Z2
+	VBROADCASTSD 16(SI), Z0
+	VADDPD       Z0, Z2, Z2
+	VMOVSD       X2, 16(SI)
+	MOVQ         cols+80(FP), R9
+	LEAQ         (SI)(R9*8), SI
+	LEAQ         (DI)(DX*8), DI
+	VSHUFF64X2   $0x4e, Z3, Z3, Z0
+	VADDPD       Z0, Z3, Z3
+	VPERMPD      $0x4e, Z3, Z0
+	VADDPD       Z0, Z3, Z3
+	VPERMILPD    $0x55, Z3, Z0
+	VADDPD       Z0, Z3, Z3
+	VBROADCASTSD (SI), Z0
+	VADDPD       Z0, Z3, Z3
+	VMOVSD       X3, (SI)
+	VSHUFF64X2   $0x4e, Z4, Z4, Z0
+	VADDPD       Z0, Z4, Z4
+	VPERMPD      $0x4e, Z4, Z0
+	VADDPD       Z0, Z4, Z4
+	VPERMILPD    $0x55, Z4, Z0
+	VADDPD       Z0, Z4, Z4
+	VBROADCASTSD 8(SI), Z0
+	VADDPD       Z0, Z4, Z4
+	VMOVSD       X4, 8(SI)
+	VSHUFF64X2   $0x4e, Z5, Z5, Z0
+	VADDPD       Z0, Z5, Z5
+	VPERMPD      $0x4e, Z5, Z0
+	VADDPD       Z0, Z5, Z5
+	VPERMILPD    $0x55, Z5, Z0
+	VADDPD       Z0, Z5, Z5
+	VBROADCASTSD 16(SI), Z0
+	VADDPD       Z0, Z5, Z5
+	VMOVSD       X5, 16(SI)
+	MOVQ         cols+80(FP), R9
+	LEAQ         (SI)(R9*8), SI
+	LEAQ         (DI)(DX*8), DI
+	SUBQ         $+2, R8
+	JMP          block17
 
-quick10:
-	VMOVUPD     (DI)(R10*8), Z3
-	VMOVUPD     (CX)(R10*8), Z4
+smaller18:
+block23:
+	CMPQ         R8, $+1
+	JLT          smaller24
+	VBROADCASTSD constants<>+0(SB), Z0
+	VBROADCASTSD constants<>+0(SB), Z1
+	VBROADCASTSD constants<>+0(SB), Z2
+	MOVQ         $+0, R9
+	MOVQ         DX, R10
+	ADDQ         $-8, R10
+
+each25:
+	CMPQ R9, R10
+	JGT  careful27
+
+quick26:
+	VMOVUPD     (DI)(R9*8), Z3
+	VMOVUPD     (CX)(R9*8), Z4
 	VFMADD231PD Z3, Z4, Z0
-	LEAQ        (CX)(DX*8), R12
-	VMOVUPD     (R12)(R10*8), Z4
+	LEAQ        (CX)(DX*8), R11
+	VMOVUPD     (R11)(R9*8), Z4
 	VFMADD231PD Z3, Z4, Z1
-	LEAQ        (R12)(DX*8), R12
-	VMOVUPD     (R12)(R10*8), Z4
+	LEAQ        (R11)(DX*8), R11
+	VMOVUPD     (R11)(R9*8), Z4
 	VFMADD231PD Z3, Z4, Z2
-	ADDQ        $+8, R10
-	CMPQ        R10, R11
-	JLE         quick10
+	ADDQ        $+8, R9
+	CMPQ        R9, R10
+	JLE         quick26
 
-careful11:
-	CMPQ         R10, DX
-	JGE          done12
+careful27:
+	CMPQ         R9, DX
+	JGE          done28
 	VMOVUPD      constants<>+0(SB), Z3
-	MOVQ         DX, R12
-	SUBQ         R10, R12
-	VMOVQ        R12, X4
+	MOVQ         DX, R11
+	SUBQ         R9, R11
+	VMOVQ        R11, X4
 	VPBROADCASTQ X4, Z4
 	VPCMPGTQ     Z3, Z4, K1
-	VMOVUPD.Z    (DI)(R10*8), K1, Z3
-	VMOVUPD.Z    (CX)(R10*8), K1, Z4
+	VMOVUPD.Z    (DI)(R9*8), K1, Z3
+	VMOVUPD.Z    (CX)(R9*8), K1, Z4
 	VFMADD231PD  Z3, Z4, Z0
-	LEAQ         (CX)(DX*8), R12
-	VMOVUPD.Z    (R12)(R10*8), K1, Z4
+	LEAQ         (CX)(DX*8), R11
+	VMOVUPD.Z    (R11)(R9*8), K1, Z4
 	VFMADD231PD  Z3, Z4, Z1
-	LEAQ         (R12)(DX*8), R12
-	VMOVUPD.Z    (R12)(R10*8), K1, Z4
+	LEAQ         (R11)(DX*8), R11
+	VMOVUPD.Z    (R11)(R9*8), K1, Z4
 	VFMADD231PD  Z3, Z4, Z2
-	ADDQ         $+8, R10
-	JMP          each9
+	ADDQ         $+8, R9
+	JMP          each25
 
-done12:
+done28:
 	VSHUFF64X2   $0x4e, Z0, Z0, Z3
 	VADDPD       Z3, Z0, Z0
 	VPERMPD      $0x4e, Z0, Z3
@@ -4159,74 +4842,171 @@ done12:
 	VBROADCASTSD 16(SI), Z0
 	VADDPD       Z0, Z2, Z2
 	VMOVSD       X2, 16(SI)
-	MOVQ         cols+80(FP), R10
-	LEAQ         (SI)(R10*8), SI
+	MOVQ         cols+80(FP), R9
+	LEAQ         (SI)(R9*8), SI
 	LEAQ         (DI)(DX*8), DI
-	INCQ         R9
-	CMPQ         R9, R8
-	JLT          repeat7
+	SUBQ         $+1, R8
+	JMP          block23
 
-done8:
+smaller24:
 	ADDQ  $+24, AX
 	MOVQ  $+3, SI
 	MOVQ  DX, DI
 	IMULQ SI, DI
 	LEAQ  (CX)(DI*8), CX
 	SUBQ  $+3, BX
-	JMP   block3
+	JMP   block15
 
-smaller3:
-block2:
+smaller16:
+block29:
 	CMPQ BX, $+2
-	JLT  smaller2
+	JLT  smaller30
 	MOVQ AX, SI
 	MOVQ x_base+24(FP), DI
 	MOVQ rows+72(FP), R8
-	MOVQ $+0, R9
-	CMPQ R9, R8
-	JGE  done14
 
-repeat13:
+block31:
+	CMPQ         R8, $+2
+	JLT          smaller32
 	VBROADCASTSD constants<>+0(SB), Z0
 	VBROADCASTSD constants<>+0(SB), Z1
-	MOVQ         $+0, R10
+	VBROADCASTSD constants<>+0(SB), Z2
+	VBROADCASTSD constants<>+0(SB), Z3
+	MOVQ         $+0, R9
+	MOVQ         DX, R10
+	ADDQ         $-8, R10
+
+each33:
+	CMPQ R9, R10
+	JGT  careful35
+
+quick34:
+	VMOVUPD     (DI)(R9*8), Z4
+	LEAQ        (DI)(DX*8), R11
+	VMOVUPD     (R11)(R9*8), Z5
+	VMOVUPD     (CX)(R9*8), Z6
+	VFMADD231PD Z4, Z6, Z0
+	VFMADD231PD Z5, Z6, Z2
+	LEAQ        (CX)(DX*8), R11
+	VMOVUPD     (R11)(R9*8), Z6
+	VFMADD231PD Z4, Z6, Z1
+	VFMADD231PD Z5, Z6, Z3
+	ADDQ        $+8, R9
+	CMPQ        R9, R10
+	JLE         quick34
+
+careful35:
+	CMPQ         R9, DX
+	JGE          done36
+	VMOVUPD      constants<>+0(SB), Z4
 	MOVQ         DX, R11
-	ADDQ         $-8, R11
+	SUBQ         R9, R11
+	VMOVQ        R11, X5
+	VPBROADCASTQ X5, Z5
+	VPCMPGTQ     Z4, Z5, K1
+	VMOVUPD.Z    (DI)(R9*8), K1, Z4
+	LEAQ         (DI)(DX*8), R11
+	VMOVUPD.Z    (R11)(R9*8), K1, Z5
+	VMOVUPD.Z    (CX)(R9*8), K1, Z6
+	VFMADD231PD  Z4, Z6, Z0
+	VFMADD231PD  Z5, Z6, Z2
+	LEAQ         (CX)(DX*8), R11
+	VMOVUPD.Z    (R11)(R9*8), K1, Z6
+	VFMADD231PD  Z4, Z6, Z1
+	VFMADD231PD  Z5, Z6, Z3
+	ADDQ         $+8, R9
+	JMP          each33
 
-each15:
-	CMPQ R10, R11
-	JGT  careful17
+done36:
+	VSHUFF64X2   $0x4e, Z0, Z0, Z4
+	VADDPD       Z4, Z0, Z0
+	VPERMPD      $0x4e, Z0, Z4
+	VADDPD       Z4, Z0, Z0
+	VPERMILPD    $0x55, Z0, Z4
+	VADDPD       Z4, Z0, Z0
+	VBROADCASTSD (SI), Z4
+	VADDPD       Z4, Z0, Z0
+	VMOVSD       X0, (SI)
+	VSHUFF64X2   $0x4e, Z1, Z1, Z0
+	VADDPD       Z0, Z1, Z1
+	VPERMPD      $0x4e, Z1, Z0
+	VADDPD       Z0, Z1, Z1
+	VPERMILPD    $0x55, Z1, Z0
+	VADDPD       Z0, Z1, Z1
+	VBROADCASTSD 8(SI), Z0
+	VADDPD       Z0, Z1, Z1
+	VMOVSD       X1, 8(SI)
+	MOVQ         cols+80(FP), R9
+	LEAQ         (SI)(R9*8), SI
+	LEAQ         (DI)(DX*8), DI
+	VSHUFF64X2   $0x4e, Z2, Z2, Z0
+	VADDPD       Z0, Z2, Z2
+	VPERMPD      $0x4e, Z2, Z0
+	VADDPD       Z0, Z2, Z2
+	VPERMILPD    $0x55, Z2, Z0
+	VADDPD       Z0, Z2, Z2
+	VBROADCASTSD (SI), Z0
+	VADDPD       Z0, Z2, Z2
+	VMOVSD       X2, (SI)
+	VSHUFF64X2   $0x4e, Z3, Z3, Z0
+	VADDPD       Z0, Z3, Z3
+	VPERMPD      $0x4e, Z3, Z0
+	VADDPD       Z0, Z3, Z3
+	VPERMILPD    $0x55, Z3, Z0
+	VADDPD       Z0, Z3, Z3
+	VBROADCASTSD 8(SI), Z0
+	VADDPD       Z0, Z3, Z3
+	VMOVSD       X3, 8(SI)
+	MOVQ         cols+80(FP), R9
+	LEAQ         (SI)(R9*8), SI
+	LEAQ         (DI)(DX*8), DI
+	SUBQ         $+2, R8
+	JMP          block31
 
-quick16:
-	VMOVUPD     (DI)(R10*8), Z2
-	VMOVUPD     (CX)(R10*8), Z3
+smaller32:
+block37:
+	CMPQ         R8, $+1
+	JLT          smaller38
+	VBROADCASTSD constants<>+0(SB), Z0
+	VBROADCASTSD constants<>+0(SB), Z1
+	MOVQ         $+0, R9
+	MOVQ         DX, R10
+	ADDQ         $-8, R10
+
+each39:
+	CMPQ R9, R10
+	JGT  careful41
+
+quick40:
+	VMOVUPD     (DI)(R9*8), Z2
+	VMOVUPD     (CX)(R9*8), Z3
 	VFMADD231PD Z2, Z3, Z0
-	LEAQ        (CX)(DX*8), R12
-	VMOVUPD     (R12)(R10*8), Z3
+	LEAQ        (CX)(DX*8), R11
+	VMOVUPD     (R11)(R9*8), Z3
 	VFMADD231PD Z2, Z3, Z1
-	ADDQ        $+8, R10
-	CMPQ        R10, R11
-	JLE         quick16
+	ADDQ        $+8, R9
+	CMPQ        R9, R10
+	JLE         quick40
 
-careful17:
-	CMPQ         R10, DX
-	JGE          done18
+careful41:
+	CMPQ         R9, DX
+	JGE          done42
 	VMOVUPD      constants<>+0(SB), Z2
-	MOVQ         DX, R12
-	SUBQ         R10, R12
-	VMOVQ        R12, X3
+	MOVQ         DX, R11
+	SUBQ         R9, R11
+	VMOVQ        R11, X3
 	VPBROADCASTQ X3, Z3
 	VPCMPGTQ     Z2, Z3, K1
-	VMOVUPD.Z    (DI)(R10*8), K1, Z2
-	VMOVUPD.Z    (CX)(R10*8), K1, Z3
+	VMOVUPD.Z    (DI)(R9*8), K1, Z2
+	VMOVUPD.Z    (CX)(R9*8), K1, Z3
 	VFMADD231PD  Z2, Z3, Z0
-	LEAQ         (CX)(DX*8), R12
-	VMOVUPD.Z    (R12)(R10*8), K1, Z3
+	LEAQ         (CX)(DX*8), R11
+	VMOVUPD.Z    (R11)(R9*8), K1, Z3
 	VFMADD231PD  Z2, Z3, Z1
-	ADDQ         $+8, R10
-	JMP          each15
+	ADDQ         $+8, R9
+	JMP          each39
 
-done18:
+done42:
 	VSHUFF64X2   $0x4e, Z0, Z0, Z2
 	VADDPD       Z2, Z0, Z0
 	VPERMPD      $0x4e, Z0, Z2
@@ -4245,67 +5025,136 @@ done18:
 	VBROADCASTSD 8(SI), Z0
 	VADDPD       Z0, Z1, Z1
 	VMOVSD       X1, 8(SI)
-	MOVQ         cols+80(FP), R10
-	LEAQ         (SI)(R10*8), SI
+	MOVQ         cols+80(FP), R9
+	LEAQ         (SI)(R9*8), SI
 	LEAQ         (DI)(DX*8), DI
-	INCQ         R9
-	CMPQ         R9, R8
-	JLT          repeat13
+	SUBQ         $+1, R8
+	JMP          block37
 
-done14:
+smaller38:
 	ADDQ  $+16, AX
 	MOVQ  $+2, SI
 	MOVQ  DX, DI
 	IMULQ SI, DI
 	LEAQ  (CX)(DI*8), CX
 	SUBQ  $+2, BX
-	JMP   block2
+	JMP   block29
 
-smaller2:
-block1:
+smaller30:
+block43:
 	CMPQ BX, $+1
-	JLT  smaller1
+	JLT  smaller44
 	MOVQ AX, SI
 	MOVQ x_base+24(FP), DI
 	MOVQ rows+72(FP), R8
-	MOVQ $+0, R9
-	CMPQ R9, R8
-	JGE  done20
 
-repeat19:
+block45:
+	CMPQ         R8, $+2
+	JLT          smaller46
 	VBROADCASTSD constants<>+0(SB), Z0
-	MOVQ         $+0, R10
+	VBROADCASTSD constants<>+0(SB), Z1
+	MOVQ         $+0, R9
+	MOVQ         DX, R10
+	ADDQ         $-8, R10
+
+each47:
+	CMPQ R9, R10
+	JGT  careful49
+
+quick48:
+	VMOVUPD     (DI)(R9*8), Z2
+	LEAQ        (DI)(DX*8), R11
+	VMOVUPD     (R11)(R9*8), Z3
+	VMOVUPD     (CX)(R9*8), Z4
+	VFMADD231PD Z2, Z4, Z0
+	VFMADD231PD Z3, Z4, Z1
+	ADDQ        $+8, R9
+	CMPQ        R9, R10
+	JLE         quick48
+
+careful49:
+	CMPQ         R9, DX
+	JGE          done50
+	VMOVUPD      constants<>+0(SB), Z2
 	MOVQ         DX, R11
-	ADDQ         $-8, R11
+	SUBQ         R9, R11
+	VMOVQ        R11, X3
+	VPBROADCASTQ X3, Z3
+	VPCMPGTQ     Z2, Z3, K1
+	VMOVUPD.Z    (DI)(R9*8), K1, Z2
+	LEAQ         (DI)(DX*8), R11
+	VMOVUPD.Z    (R11)(R9*8), K1, Z3
+	VMOVUPD.Z    (CX)(R9*8), K1, Z4
+	VFMADD231PD  Z2, Z4, Z0
+	VFMADD231PD  Z3, Z4, Z1
+	ADDQ         $+8, R9
+	JMP          each47
 
-each21:
-	CMPQ R10, R11
-	JGT  careful23
+done50:
+	VSHUFF64X2   $0x4e, Z0, Z0, Z2
+	VADDPD       Z2, Z0, Z0
+	VPERMPD      $0x4e, Z0, Z2
+	VADDPD       Z2, Z0, Z0
+	VPERMILPD    $0x55, Z0, Z2
+	VADDPD       Z2, Z0, Z0
+	VBROADCASTSD (SI), Z2
+	VADDPD       Z2, Z0, Z0
+	VMOVSD       X0, (SI)
+	MOVQ         cols+80(FP), R9
+	LEAQ         (SI)(R9*8), SI
+	LEAQ         (DI)(DX*8), DI
+	VSHUFF64X2   $0x4e, Z1, Z1, Z0
+	VADDPD       Z0, Z1, Z1
+	VPERMPD      $0x4e, Z1, Z0
+	VADDPD       Z0, Z1, Z1
+	VPERMILPD    $0x55, Z1, Z0
+	VADDPD       Z0, Z1, Z1
+	VBROADCASTSD (SI), Z0
+	VADDPD       Z0, Z1, Z1
+	VMOVSD       X1, (SI)
+	MOVQ         cols+80(FP), R9
+	LEAQ         (SI)(R9*8), SI
+	LEAQ         (DI)(DX*8), DI
+	SUBQ         $+2, R8
+	JMP          block45
 
-quick22:
-	VMOVUPD     (DI)(R10*8), Z1
-	VMOVUPD     (CX)(R10*8), Z2
+smaller46:
+block51:
+	CMPQ         R8, $+1
+	JLT          smaller52
+	VBROADCASTSD constants<>+0(SB), Z0
+	MOVQ         $+0, R9
+	MOVQ         DX, R10
+	ADDQ         $-8, R10
+
+each53:
+	CMPQ R9, R10
+	JGT  careful55
+
+quick54:
+	VMOVUPD     (DI)(R9*8), Z1
+	VMOVUPD     (CX)(R9*8), Z2
 	VFMADD231PD Z1, Z2, Z0
-	ADDQ        $+8, R10
-	CMPQ        R10, R11
-	JLE         quick22
+	ADDQ        $+8, R9
+	CMPQ        R9, R10
+	JLE         quick54
 
-careful23:
-	CMPQ         R10, DX
-	JGE          done24
+careful55:
+	CMPQ         R9, DX
+	JGE          done56
 	VMOVUPD      constants<>+0(SB), Z1
-	MOVQ         DX, R12
-	SUBQ         R10, R12
-	VMOVQ        R12, X2
+	MOVQ         DX, R11
+	SUBQ         R9, R11
+	VMOVQ        R11, X2
 	VPBROADCASTQ X2, Z2
 	VPCMPGTQ     Z1, Z2, K1
-	VMOVUPD.Z    (DI)(R10*8), K1, Z1
-	VMOVUPD.Z    (CX)(R10*8), K1, Z2
+	VMOVUPD.Z    (DI)(R9*8), K1, Z1
+	VMOVUPD.Z    (CX)(R9*8), K1, Z2
 	VFMADD231PD  Z1, Z2, Z0
-	ADDQ         $+8, R10
-	JMP          each21
+	ADDQ         $+8, R9
+	JMP          each53
 
-done24:
+done56:
 	VSHUFF64X2   $0x4e, Z0, Z0, Z1
 	VADDPD       Z1, Z0, Z0
 	VPERMPD      $0x4e, Z0, Z1
@@ -4315,23 +5164,22 @@ done24:
 	VBROADCASTSD (SI), Z1
 	VADDPD       Z1, Z0, Z0
 	VMOVSD       X0, (SI)
-	MOVQ         cols+80(FP), R10
-	LEAQ         (SI)(R10*8), SI
+	MOVQ         cols+80(FP), R9
+	LEAQ         (SI)(R9*8), SI
 	LEAQ         (DI)(DX*8), DI
-	INCQ         R9
-	CMPQ         R9, R8
-	JLT          repeat19
+	SUBQ         $+1, R8
+	JMP          block51
 
-done20:
+smaller52:
 	ADDQ  $+8, AX
 	MOVQ  $+1, SI
 	MOVQ  DX, DI
 	IMULQ SI, DI
 	LEAQ  (CX)(DI*8), CX
 	SUBQ  $+1, BX
-	JMP   block1
+	JMP   block43
 
-smaller1:
+smaller44:
 	VZEROUPPER
 	RET
 

@@ -1,10 +1,7 @@
 package main
 
 import (
-	"fmt"
 	"slices"
-
-	"github.com/mmcloughlin/avo/operand"
 
 	"github.com/anamorph/anamorph/internal/vec/gen/simd"
 )
@@ -19,22 +16,6 @@ func panel() {
 	simd.Kernel("addDots", "(dst, x, y []float64, rows, cols, n int)", addDots)
 }
 
-// inBlocks covers the count in the named argument with blocks of four, and then
-// one smaller block. It emits body once for each size.
-func inBlocks(count string, body func(size int)) {
-	left := simd.Asm.Load(simd.Asm.Param(count), simd.Asm.GP64())
-	for size := 4; size > 0; size-- {
-		top, done := fmt.Sprint("block", size), fmt.Sprint("smaller", size)
-		simd.Asm.Label(top)
-		simd.Asm.CMPQ(left, operand.I8(size))
-		simd.Asm.JLT(operand.LabelRef(done))
-		body(size)
-		simd.Asm.SUBQ(operand.I8(size), left)
-		simd.Asm.JMP(operand.LabelRef(top))
-		simd.Asm.Label(done)
-	}
-}
-
 // zeros returns n sums that start at zero.
 func zeros(n int) []simd.Var {
 	sums := make([]simd.Var, n)
@@ -44,13 +25,13 @@ func zeros(n int) []simd.Var {
 	return sums
 }
 
-// strided visits each of the sums with a pointer that starts at p and moves by step.
-func strided(sums []simd.Var, p simd.Pointer, step simd.Int, visit func(simd.Var, simd.Pointer)) {
-	for i, sum := range sums {
+// strided visits count pointers, which start at p and move by step.
+func strided(count int, p simd.Pointer, step simd.Int, visit func(i int, p simd.Pointer)) {
+	for i := range count {
 		if i > 0 {
 			p = p.Plus(step)
 		}
-		visit(sum, p)
+		visit(i, p)
 	}
 }
 
@@ -59,12 +40,12 @@ func combine(finish func(sums []simd.Var, dst simd.Pointer, n simd.Int)) {
 	dst, a := simd.Slice("dst"), simd.Slice("a")
 	n, rowStep, colStep := simd.IntArg("n"), simd.IntArg("rowStep"), simd.IntArg("colStep")
 	simd.Ways(8 / simd.Lanes)
-	inBlocks("rows", func(size int) {
+	simd.InBlocks(simd.IntArg("rows"), 4, func(size int) {
 		simd.Each(n, func() {
 			sums, a, x := zeros(size), a.Copy(), simd.Slice("x")
 			simd.Repeat(simd.IntArg("cols"), func(simd.Int) {
 				v := x.Load()
-				strided(sums, a, rowStep, func(sum simd.Var, a simd.Pointer) { sum.IncMul(v, a.Broadcast()) })
+				strided(size, a, rowStep, func(i int, a simd.Pointer) { sums[i].IncMul(v, a.Broadcast()) })
 				a.Advance(colStep)
 				x.Advance(n)
 			})
@@ -77,21 +58,21 @@ func combine(finish func(sums []simd.Var, dst simd.Pointer, n simd.Int)) {
 
 // store is the plain end of combine.
 func store(sums []simd.Var, dst simd.Pointer, n simd.Int) {
-	strided(sums, dst, n, func(sum simd.Var, dst simd.Pointer) { dst.Store(sum.V) })
+	strided(len(sums), dst, n, func(i int, dst simd.Pointer) { dst.Store(sums[i].V) })
 }
 
 // storeExp2 parks the powers of two in dst, which frees the registers to run two
 // sums' polynomials side by side.
 func storeExp2(sums []simd.Var, dst simd.Pointer, n simd.Int) {
-	strided(sums, dst, n, func(sum simd.Var, dst simd.Pointer) {
-		power, rest := splitExp2(sum.V)
+	strided(len(sums), dst, n, func(i int, dst simd.Pointer) {
+		power, rest := splitExp2(sums[i].V)
 		dst.Store(power)
-		sum.Set(rest)
+		sums[i].Set(rest)
 	})
 	for pair := range slices.Chunk(sums, 2) {
 		exp2Near0(pair)
 	}
-	strided(sums, dst, n, func(sum simd.Var, dst simd.Pointer) { dst.Store(sum.Mul(dst.Load())) })
+	strided(len(sums), dst, n, func(i int, dst simd.Pointer) { dst.Store(sums[i].Mul(dst.Load())) })
 }
 
 // splitExp2 writes 2ˣ as power·2^rest with |rest| ≤ ½, for x ≤ 1023. The power 2⁻¹⁰²³
@@ -147,25 +128,34 @@ func bells() {
 	})
 }
 
-// addDots takes a block of y's columns at a time, against each column of x.
+// addDots takes a block of y's columns against two of x's at a time, so that each
+// load serves several products.
 func addDots() {
 	dst, y, n := simd.Slice("dst"), simd.Slice("y"), simd.IntArg("n")
-	simd.Ways(8 / simd.Lanes)
-	inBlocks("cols", func(size int) {
+	simd.InBlocks(simd.IntArg("cols"), 4, func(cols int) {
 		row, x := dst.Copy(), simd.Slice("x")
-		simd.Repeat(simd.IntArg("rows"), func(simd.Int) {
-			sums := zeros(size)
+		simd.InBlocks(simd.IntArg("rows"), 2, func(rows int) {
+			simd.Ways(max(1, 8/simd.Lanes/rows))
+			sums := zeros(cols * rows)
 			simd.Each(n, func() {
-				v := x.Load()
-				strided(sums, y, n, func(sum simd.Var, y simd.Pointer) { sum.IncMul(v, y.Load()) })
+				v := make([]simd.V, rows)
+				strided(rows, x, n, func(i int, x simd.Pointer) { v[i] = x.Load() })
+				strided(cols, y, n, func(j int, y simd.Pointer) {
+					w := y.Load()
+					for i := range v {
+						sums[i*cols+j].IncMul(v[i], w)
+					}
+				})
 			})
-			for j, sum := range sums {
-				row.At(j).StoreFirst(sum.Reduce(simd.V.Add).Add(row.At(j).Broadcast()))
+			for sums := range slices.Chunk(sums, cols) {
+				for j, sum := range sums {
+					row.At(j).StoreFirst(sum.Reduce(simd.V.Add).Add(row.At(j).Broadcast()))
+				}
+				row.Advance(simd.IntArg("cols"))
+				x.Advance(n)
 			}
-			row.Advance(simd.IntArg("cols"))
-			x.Advance(n)
 		})
-		dst.Skip(size)
-		y.Advance(n.Times(size))
+		dst.Skip(cols)
+		y.Advance(n.Times(cols))
 	})
 }

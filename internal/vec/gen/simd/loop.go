@@ -87,6 +87,21 @@ func Range(lo, hi Int, body func(j Int)) {
 	Asm.Label(done)
 }
 
+// InBlocks covers a count, which it uses up, with blocks of the largest size and
+// then one smaller block. It emits body once for each size.
+func InBlocks(count Int, largest int, body func(size int)) {
+	for size := largest; size > 0; size-- {
+		top, done := newLabel("block"), newLabel("smaller")
+		Asm.Label(top)
+		Asm.CMPQ(count.reg, operand.I8(size))
+		Asm.JLT(operand.LabelRef(done))
+		body(size)
+		Asm.SUBQ(operand.I8(size), count.reg)
+		Asm.JMP(operand.LabelRef(top))
+		Asm.Label(done)
+	}
+}
+
 // eachPass describes the pass of [Each] that is being emitted.
 type eachPass struct {
 	cursor reg.Register // Nil outside Each.
