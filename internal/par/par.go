@@ -36,9 +36,10 @@ func For(n int, task func(i int) error) error {
 		}
 	}
 	var workers sync.WaitGroup
-	for range min(n, runtime.GOMAXPROCS(0)) {
+	for range min(n, runtime.GOMAXPROCS(0)) - 1 {
 		workers.Go(work)
 	}
+	work()
 	workers.Wait()
 	return first
 }
