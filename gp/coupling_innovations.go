@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/anamorph/anamorph/internal/cols"
-	"github.com/anamorph/anamorph/internal/near"
 	"github.com/anamorph/anamorph/internal/par"
 	"github.com/anamorph/anamorph/internal/vec"
 )
@@ -123,8 +122,8 @@ func (r *roster) shared(ctx context.Context, a, b int) (*vecchia, error) {
 	own := uint64(1) << (r.size - 1)
 	kept := slices.DeleteFunc(cols.Sequence(r.count), func(k int) bool { return r.masks[a][k]&r.masks[b][k]&own == 0 })
 	cut := &vecchia{ordering: r.ordering, count: len(kept), size: min(r.size, roundUp(neighbors+1))}
-	return cut, cut.gather(ctx, func(_ *near.Searcher, i int) (int32, []int32) {
-		k, found := kept[i], make([]int32, 0, neighbors)
+	return cut, cut.gather(ctx, func(f *finder, i int) (int32, []int32) {
+		k, found := kept[i], f.room[:0]
 		for mask := r.masks[a][k] & r.masks[b][k] &^ own; mask != 0 && len(found) < neighbors; mask &= mask - 1 {
 			found = append(found, r.member(k, bits.TrailingZeros64(mask)))
 		}

@@ -35,7 +35,7 @@ func ExampleFit() {
 			x, grade.Mean[i], grade.Quantiles[0][i], grade.Quantiles[1][i], grade.Above[0][i])
 	}
 	// Output:
-	// at 65 m: mean 5.1, P10 2.8, P90 8.0, chance above 4: 0.7
+	// at 65 m: mean 5.1, P10 2.7, P90 8.0, chance above 4: 0.6
 	// at 135 m: mean 0.4, P10 0.2, P90 0.6, chance above 4: 0.0
 }
 

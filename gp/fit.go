@@ -37,6 +37,10 @@ const (
 	maxNeighbors        = 1000
 )
 
+// halved returns how many neighbours serve where a quarter of the work matters more than
+// the last digits of the parameters. Few are not made fewer.
+func halved(neighbors int) int { return max(neighbors/2, min(neighbors, defaultFitNeighbors/2)) }
+
 func checkNeighbors(n int) error {
 	if n < 0 || n > maxNeighbors {
 		return fmt.Errorf("the number of neighbours must be from 1 to %d, not %d", maxNeighbors, n)
@@ -48,6 +52,13 @@ func checkNeighbors(n int) error {
 // each variable by itself, on the rows that have it, and then their [Coupling]. A
 // mixing one uses the rows that have any variable.
 func Fit(ctx context.Context, samples Samples, o Options) (*Model, error) {
+	return fitFrom(ctx, samples, o, nil)
+}
+
+// A headStart gives a field the neighbourhoods of one latent column of the k-th group.
+type headStart func(k, column int, g group, f *field) error
+
+func fitFrom(ctx context.Context, samples Samples, o Options, start headStart) (*Model, error) {
 	if err := cmp.Or(samples.Check(), checkNeighbors(o.Neighbors)); err != nil {
 		return nil, err
 	}
@@ -58,7 +69,7 @@ func Fit(ctx context.Context, samples Samples, o Options) (*Model, error) {
 	if o.Signed {
 		clear(s.nonNegative)
 	}
-	return (&fitter{settings: s, warping: o.Warping, covariances: o.Covariances, progress: o.Progress}).fit(ctx, samples.clone())
+	return (&fitter{settings: s, warping: o.Warping, covariances: o.Covariances, headStart: start, progress: o.Progress}).fit(ctx, samples.clone())
 }
 
 func (c *Covariance) forgetStarts() {
@@ -72,6 +83,7 @@ type fitter struct {
 	settings
 	warping     warp.Warping
 	covariances []Covariance
+	headStart   headStart // or nil
 
 	progress func(passes int)
 	mu       sync.Mutex
@@ -197,6 +209,11 @@ func (f *fitter) fitGroup(ctx context.Context, all group, k, groups int) (*joint
 		column.setValues(z[c])
 		if err := cmp.Or(j.checkEnough(column.cov), j.checkVaries(column)); err != nil {
 			return nil, err
+		}
+		if f.headStart != nil {
+			if err := f.headStart(k, c, j.group, column); err != nil {
+				return nil, err
+			}
 		}
 		j.fields = append(j.fields, column)
 	}

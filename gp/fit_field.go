@@ -27,9 +27,10 @@ type field struct {
 
 	cov       Covariance
 	sets      *vecchia
+	sketchy   bool  // whether the sets are those of a [sketch]
 	score     score // of cov
 	converged bool
-	gain      float64 // of the last call of maximize
+	gain      float64 // of all steps of maximize
 	secants   secants
 	passes    int
 
@@ -55,13 +56,18 @@ func (f *field) evaluate(ctx context.Context, c Covariance, slots []slot) (score
 	return pass{vecchia: f.sets, process: f.last, slots: slots, columns: f.columns}.run(ctx)
 }
 
-// findNeighbourhoods makes sure of up to limit of them, in a metric that is
-// close to c's. It reports whether they are new.
-func (f *field) findNeighbourhoods(ctx context.Context, c *Covariance, limit int) (changed bool, err error) {
+// suits reports whether the field's neighbourhoods were found in a metric close to c's.
+func (f *field) suits(c *Covariance) bool {
 	const tolerable = 1.5
+	return f.sets != nil && distortion(f.sets.chart.metric, f.sites.searchMetric(c), f.sites.space()) <= tolerable
+}
+
+// findNeighbourhoods makes sure of up to limit of them that suit c. It reports
+// whether they are new.
+func (f *field) findNeighbourhoods(ctx context.Context, c *Covariance, limit int) (changed bool, err error) {
 	var o ordering
-	switch dim := f.sites.space(); {
-	case f.sets == nil || distortion(f.sets.chart.metric, f.sites.searchMetric(c), dim) > tolerable:
+	switch {
+	case !f.suits(c):
 		o = f.sites.ordering(c)
 	case f.sets.count < min(limit, len(f.z)):
 		o = f.sets.ordering
@@ -78,7 +84,7 @@ const pilotSize = 8192
 
 // fit maximizes the likelihood.
 func (f *field) fit(ctx context.Context) error {
-	if err := f.regressPlainly(); err != nil {
+	if err := f.start(ctx); err != nil {
 		return err
 	}
 	if err := f.fitCovariance(ctx); err != nil {
@@ -87,12 +93,9 @@ func (f *field) fit(ctx context.Context) error {
 	return f.regress(ctx)
 }
 
-// fitCovariance finds the neighbours again, a few times at most, when the
-// anisotropy that they depend on has changed.
+// fitCovariance goes on from the present covariance. It finds the neighbours again, a few
+// times at most, when the anisotropy that they depend on has changed.
 func (f *field) fitCovariance(ctx context.Context) error {
-	if err := f.start(ctx); err != nil {
-		return err
-	}
 	for round := range 4 {
 		changed, err := f.findNeighbourhoods(ctx, &f.cov, pilotSize)
 		if err == nil && (changed || round == 0) {
@@ -113,8 +116,8 @@ func (f *field) fitCovariance(ctx context.Context) error {
 
 // tolerance is a gain in log-likelihood that is not worth another pass.
 func (f *field) tolerance() float64 {
-	if f.sets.count < len(f.z) {
-		return 0.5 // A pilot's optimum is only near the true one.
+	if f.sketchy || f.sets.count < len(f.z) {
+		return 0.5 // A sketch's or a pilot's optimum is only near the true one.
 	}
 	return max(0.005, 1e-5*float64(len(f.z)))
 }
@@ -129,7 +132,7 @@ func (f *field) maximize(ctx context.Context) (err error) {
 	if !isFinite(f.score.logLikelihood()) {
 		return errOverflow
 	}
-	f.factored, f.gain = true, 0
+	f.factored = true
 	radius := 1.0
 	for range maxSteps {
 		trial, step, hope := f.propose(slots, radius)

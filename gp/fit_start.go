@@ -103,57 +103,75 @@ func (c *Covariance) isOpen(t term) bool {
 	return slices.ContainsFunc(c.Structures, func(s Structure) bool { return s.param(t).role == free })
 }
 
-// A scan keeps the likeliest of the guesses that it is given.
-type scan struct {
-	*field
+// A sketch is a field with few and small neighbourhoods. Its passes are cheap,
+// and tell well enough where the true optimum lies.
+type sketch struct {
+	field
 	guess      guess
 	best       Covariance
-	likelihood float64 // per sample
+	likelihood float64 // of the best, per sample
 }
 
-func (s *scan) try(ctx context.Context, g guess) error {
-	c := s.fill(g)
-	score, err := s.evaluate(ctx, c, nil)
-	if p := score.profile(&c); err == nil && p.logLikelihood()/score.count > s.likelihood {
-		s.guess, s.best, s.likelihood = g, p.applyTo(c), p.logLikelihood()/score.count
+const sketchSize = 1024
+
+// start gives every free parameter a value, from the optimum of a sketch.
+func (f *field) start(ctx context.Context) error {
+	if err := f.regressPlainly(); err != nil {
+		return err
+	}
+	if !slices.ContainsFunc(f.cov.fittedSlots(), func(at slot) bool { return f.cov.param(at).role == free }) {
+		f.cov = f.fill(guess{})
+		return nil
+	}
+	s := &sketch{field: *f, likelihood: math.Inf(-1)}
+	s.sets, s.sketchy, s.keepFactor = nil, true, false
+	if err := s.scan(ctx); err != nil {
+		return err
+	}
+	s.cov = s.best
+	if err := s.draw(ctx, &s.cov); err != nil {
+		return err
+	}
+	err := s.maximize(ctx)
+	f.cov, f.passes = s.cov, s.passes
+	return err
+}
+
+// draw makes sure of neighbourhoods that suit c.
+func (s *sketch) draw(ctx context.Context, c *Covariance) (err error) {
+	if !s.suits(c) {
+		ix := s.sites.index(c)
+		s.sets, err = ordering{ix, ix.tree.Scattered()}.neighbourhoods(ctx, halved(s.neighbors), sketchSize)
 	}
 	return err
 }
 
-// start gives every free parameter a value. The likelihood is flat wherever a
-// range is far too short, so it scans ranges from the samples' spacing to their
-// extent, at several vertical ratios, and then a few azimuths.
-func (f *field) start(ctx context.Context) error {
-	s := &scan{field: f, likelihood: math.Inf(-1)}
-	for _, vertical := range f.verticalRatios() {
-		if err := s.tryRanges(ctx, guess{reach: f.sites.extent(), minor: 1, vertical: vertical}); err != nil {
+// scan finds the likeliest guess. The likelihood is flat wherever a range is far too
+// short, so it tries ranges from the samples' spacing to their extent, at several
+// vertical ratios, and then a few azimuths.
+func (s *sketch) scan(ctx context.Context) error {
+	for _, vertical := range s.verticalRatios() {
+		if err := s.tryRanges(ctx, guess{reach: s.sites.extent(), minor: 1, vertical: vertical}); err != nil {
 			return err
 		}
 	}
 	if math.IsInf(s.likelihood, -1) {
 		return errOverflow
 	}
-	if g := s.guess; f.cov.isOpen(azimuthTerm) {
-		if _, err := f.findNeighbourhoods(ctx, &s.best, scanSize); err != nil {
-			return err
-		}
-		s.likelihood = math.Inf(-1) // An isotropic start could not turn.
-		for g.minor = 0.7; g.azimuth < 180; g.azimuth += 45 {
-			if err := s.try(ctx, g); err != nil {
-				return err
-			}
-		}
+	if !s.cov.isOpen(azimuthTerm) {
+		return nil
 	}
-	f.cov = s.best
-	return nil
+	g, err := s.guess, s.draw(ctx, &s.best)
+	s.likelihood = math.Inf(-1) // An isotropic start could not turn.
+	for g.minor = 0.7; g.azimuth < 180 && err == nil; g.azimuth += 45 {
+		err = s.try(ctx, g)
+	}
+	return err
 }
 
-// scanSize is how many neighbourhoods judge a guess.
-const scanSize = 1024
-
-func (s *scan) tryRanges(ctx context.Context, g guess) error {
+func (s *sketch) tryRanges(ctx context.Context, g guess) error {
 	c := s.fill(g)
-	if _, err := s.findNeighbourhoods(ctx, &c, scanSize); err != nil {
+	if err := s.draw(ctx, &c); err != nil {
 		return err
 	}
 	if !s.cov.isOpen(rangeTerm) {
@@ -169,6 +187,15 @@ func (s *scan) tryRanges(ctx context.Context, g guess) error {
 		}
 	}
 	return nil
+}
+
+func (s *sketch) try(ctx context.Context, g guess) error {
+	c := s.fill(g)
+	score, err := s.evaluate(ctx, c, nil)
+	if p := score.profile(&c); err == nil && p.logLikelihood()/score.count > s.likelihood {
+		s.guess, s.best, s.likelihood = g, p.applyTo(c), p.logLikelihood()/score.count
+	}
+	return err
 }
 
 // verticalRatios spans massive to finely layered ground. The shape of the

@@ -39,46 +39,61 @@ func (o ordering) neighbourhoods(ctx context.Context, neighbors, limit int) (*ve
 	n := len(o.points)
 	neighbors = max(1, min(neighbors, n-1))
 	v := &vecchia{ordering: o, count: min(n, limit), size: roundUp(neighbors + 1)}
-	return v, v.gather(ctx, func(search *near.Searcher, k int) (int32, []int32) {
+	return v, v.gather(ctx, func(search *finder, k int) (int32, []int32) {
 		position := int(int64(k) * int64(n) / int64(v.count))
 		return int32(position), search.Earlier(o.ranks, position, neighbors)
 	})
 }
 
-// among returns the neighbourhoods of the samples at some rows, each cut down to its
-// nearest neighbours among those rows. That takes no search.
-func (v *vecchia) among(ctx context.Context, rows []int, neighbors int) (*vecchia, error) {
-	byRow, kept := make([]bool, len(v.points)), make([]bool, len(v.points)+v.size)
-	for _, row := range rows {
-		byRow[row] = true
+// among returns the neighbourhoods of the samples at some rows, which ix indexes, each cut
+// down to its nearest neighbours among those rows. That takes no search. The result has
+// no ranks, and v must have a neighbourhood for every sample.
+func (v *vecchia) among(ctx context.Context, rows []int, ix index, neighbors int) (*vecchia, error) {
+	from := cols.Pick(cols.Pick(v.positions(), rows), ix.tree.Order())
+	to := slices.Repeat([]int32{-1}, len(v.points)+v.size)
+	for position, was := range from {
+		to[was] = int32(position)
 	}
-	copy(kept, cols.Pick(byRow, v.tree.Order()))
-	sets := slices.DeleteFunc(cols.Sequence(v.count), func(k int) bool { return !kept[v.member(k, v.size-1)] })
-	cut := &vecchia{ordering: v.ordering, count: len(sets), size: roundUp(neighbors + 1)}
-	return cut, cut.gather(ctx, func(_ *near.Searcher, k int) (int32, []int32) {
-		found := make([]int32, 0, neighbors)
+	cut := &vecchia{ordering: ordering{index: ix}, count: len(rows), size: roundUp(neighbors + 1)}
+	return cut, cut.gather(ctx, func(f *finder, k int) (int32, []int32) {
+		found := f.room[:0]
 		for i := 0; i < v.size-1 && len(found) < neighbors; i++ {
-			if position := v.member(sets[k], i); kept[position] {
+			if position := to[v.member(int(from[k]), i)]; position >= 0 {
 				found = append(found, position)
 			}
 		}
-		return v.member(sets[k], v.size-1), found
+		return int32(k), found
 	})
+}
+
+// positions returns that of each row in the tree.
+func (ix index) positions() []int32 {
+	positions := make([]int32, len(ix.points))
+	for position, i := range ix.tree.Order() {
+		positions[i] = int32(position)
+	}
+	return positions
+}
+
+// A finder is the working memory of one who lists neighbours.
+type finder struct {
+	near.Searcher
+	room []int32 // for one neighbourhood
 }
 
 // gather fills in the members, given the positions of each neighbourhood's own
 // sample and of its neighbours.
-func (v *vecchia) gather(ctx context.Context, find func(search *near.Searcher, k int) (own int32, neighbors []int32)) error {
+func (v *vecchia) gather(ctx context.Context, find func(f *finder, k int) (own int32, neighbors []int32)) error {
 	v.members = make([]int32, v.batches()*v.size*vec.Batch)
 	return v.forBatches(ctx, func(_, first, end int) {
-		var search near.Searcher
+		f := finder{room: make([]int32, v.size-1)}
 		for k := first; k < end; k++ {
 			members := v.batch(k)
 			for i := range members {
 				members[i] = int32(len(v.points) + i/vec.Batch) // a blank
 			}
 			for lane := range v.lanes(k) {
-				own, neighbors := find(&search, k*vec.Batch+lane)
+				own, neighbors := find(&f, k*vec.Batch+lane)
 				members[(v.size-1)*vec.Batch+lane] = own
 				for i, neighbor := range neighbors {
 					members[i*vec.Batch+lane] = neighbor

@@ -11,7 +11,8 @@ import (
 
 // read returns the readings of each of a group's latent columns, under a fitted
 // warping and fitted latents. The suspicion is nil without mixture noise.
-func (g group) read(ctx context.Context, w warp.Warping, latents []Latent, fitShare bool) (all []readings, s *suspicion, err error) {
+// Starts, unless nil, are readings close to the result, and are overwritten.
+func (g group) read(ctx context.Context, w warp.Warping, latents []Latent, starts []readings, fitShare bool) (all []readings, s *suspicion, err error) {
 	c := latents[0].Covariance
 	g = g.withSpike(c)
 	var z [][]float64
@@ -45,7 +46,13 @@ func (g group) read(ctx context.Context, w warp.Warping, latents []Latent, fitSh
 			_, residuals := newDrift(latents[k].Trend, g.Samples, column)
 			c.trend = floats.SubTo(residuals, column, residuals)
 		}
+		if starts != nil {
+			c.readings = starts[k]
+		}
 		all = append(all, c.readings)
+	}
+	if starts != nil { // Few are far from their end, so a loose tolerance leaves little undone.
+		return all, s, p.run(ctx, 0.05)
 	}
 	if err := p.start(ctx); err != nil {
 		return nil, nil, err

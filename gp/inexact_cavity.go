@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/anamorph/anamorph/internal/cols"
-	"github.com/anamorph/anamorph/internal/near"
 	"github.com/anamorph/anamorph/internal/vec"
 )
 
@@ -27,14 +26,10 @@ type cavities struct {
 
 // cavities finds the neighbours of the samples at some rows.
 func (ix index) cavities(ctx context.Context, rows []int, neighbors int) (*cavities, error) {
-	n := len(ix.points)
-	positions := make([]int32, n)
-	for position, i := range ix.tree.Order() {
-		positions[i] = int32(position)
-	}
-	neighbors = min(neighbors, n-1)
+	positions := ix.positions()
+	neighbors = min(neighbors, len(positions)-1)
 	v := &vecchia{ordering: ordering{index: ix}, count: len(rows), size: roundUp(neighbors + 1)}
-	return &cavities{vecchia: v}, v.gather(ctx, func(search *near.Searcher, k int) (int32, []int32) {
+	return &cavities{vecchia: v}, v.gather(ctx, func(search *finder, k int) (int32, []int32) {
 		own, found := positions[rows[k]], search.Nearest(ix.tree, ix.chart.locate(ix.points[rows[k]]), neighbors+1)
 		for i, position := range found {
 			if position == own {
@@ -83,12 +78,11 @@ func (c *cavities) refresh(ctx context.Context, n Normal, cov Covariance, r read
 		return true
 	})
 	some := &cavities{&vecchia{ordering: c.ordering, count: len(stale), size: c.size}, c.last}
-	err := some.gather(ctx, func(_ *near.Searcher, k int) (int32, []int32) {
-		neighbors := make([]int32, c.size-1)
-		for i := range neighbors {
-			neighbors[i] = c.member(stale[k], i)
+	err := some.gather(ctx, func(f *finder, k int) (int32, []int32) {
+		for i := range f.room {
+			f.room[i] = c.member(stale[k], i)
 		}
-		return c.member(stale[k], c.size-1), neighbors
+		return c.member(stale[k], c.size-1), f.room
 	})
 	if err != nil {
 		return err

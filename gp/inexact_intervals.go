@@ -172,7 +172,7 @@ func (j *joint) fitIntervals(ctx context.Context, rows []int) error {
 	}
 }
 
-// startIntervals fits the fields with each interval at its mean.
+// startIntervals starts the fields with each interval at its mean.
 func (j *joint) startIntervals(ctx context.Context, rows []int) (p *propagation, err error) {
 	p = &propagation{rows: rows, tilt: j.Subset(rows).intervalTilt(&j.warping)}
 	if j.tape != nil {
@@ -181,11 +181,11 @@ func (j *joint) startIntervals(ctx context.Context, rows []int) (p *propagation,
 	if err := j.impute(ctx, p); err != nil {
 		return nil, err
 	}
-	if err := j.eachField(func(_ int, f *field) error { return f.fit(ctx) }); err != nil {
+	if err := j.eachField(func(_ int, f *field) error { return f.start(ctx) }); err != nil {
 		return nil, err
 	}
 	for _, f := range j.fields {
-		c, err := p.add(ctx, f.sets.index, f.z)
+		c, err := p.add(ctx, f.sites.index(&f.cov), f.z)
 		if err != nil {
 			return nil, err
 		}
@@ -241,8 +241,8 @@ func (j *joint) refitReadings(ctx context.Context, p *propagation) (gain float64
 	gains := make([]float64, len(j.fields))
 	err = j.eachField(func(k int, f *field) error {
 		f.setValues(slices.Clone(p.columns[k].z))
-		f.extra = p.columns[k].extra
-		if err := f.maximize(ctx); err != nil {
+		f.extra, f.gain = p.columns[k].extra, 0
+		if err := f.fitCovariance(ctx); err != nil {
 			return err
 		}
 		gains[k] = f.gain

@@ -163,7 +163,7 @@ func (f *fitter) fitRobustly(ctx context.Context, g group, k, groups, rows int) 
 		}
 		c := &fit.latents[0].Covariance
 		c.Outliers = Param{share, fixed}
-		_, s, err := g.read(ctx, fit.warping, fit.latents, stated.IsFitted())
+		_, s, err := g.read(ctx, fit.warping, fit.latents, nil, stated.IsFitted())
 		if err != nil {
 			return fit, g.locate(err)
 		}

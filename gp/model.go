@@ -24,6 +24,8 @@ type Model struct {
 	parts []part
 	// shortcuts is [withShortcuts] of the warping, which models of other samples share.
 	shortcuts func() warp.Warping
+	// neighbourhoods are those that [Model.Refit] cuts down.
+	neighbourhoods func() ([]*vecchia, error)
 	// These are nil without a coupling.
 	pool      func() *pool
 	relations *relations
@@ -53,8 +55,10 @@ type part struct {
 	shortcuts   func() warp.Warping // as in the model
 	krigers     []*kriger
 	slacks      []slack // one for each of the last krigers
+	rows        []int   // of the model's samples
+	// inferred holds each latent column's readings, if any row is not known exactly.
+	inferred []readings
 	// Under mixture noise, chances holds that of a gross error at each of the rows.
-	rows    []int
 	chances []float64
 	// borrower is there if the model has a coupling, and borrows says whether
 	// predictions need it.
@@ -64,25 +68,33 @@ type part struct {
 
 // conditioned completes a model whose parameters are known.
 func (m *Model) conditioned() (*Model, error) {
+	return m.conditionedFrom(func(int, group) []readings { return nil })
+}
+
+// conditionedFrom takes the readings from which the k-th group's are inferred, or nil.
+func (m *Model) conditionedFrom(starts func(k int, g group) []readings) (*Model, error) {
 	groups, latents := m.samples.groups(m.warping.Shape().Elementwise), m.latents
 	if w := m.warping; m.shortcuts == nil {
 		m.shortcuts = sync.OnceValue(func() warp.Warping { return withShortcuts(w) })
 	}
-	m.parts = nil
+	m.parts, m.neighbourhoods = nil, sync.OnceValues(m.findNeighbourhoods)
 	for k, g := range groups {
 		if g.Len() == 0 {
 			return nil, g.blame(errNoRows)
 		}
-		p := part{nonNegative: cols.Pick(m.settings.nonNegative, g.variables), warping: groupWarping(m.warping, k, len(groups)), shortcuts: m.shortcuts}
-		z, suspicion, err := g.read(context.Background(), p.warping, latents, false)
+		p := part{rows: g.rows, nonNegative: cols.Pick(m.settings.nonNegative, g.variables), warping: groupWarping(m.warping, k, len(groups)), shortcuts: m.shortcuts}
+		z, suspicion, err := g.read(context.Background(), p.warping, latents, starts(k, g), false)
 		if err != nil {
 			return nil, g.locate(err)
 		}
 		if len(z) > quad.MaxDimensions {
 			return nil, fmt.Errorf("the warping mixes %d latent columns, and the limit is %d", len(z), quad.MaxDimensions)
 		}
+		if z[0].extra != nil {
+			p.inferred = z
+		}
 		if suspicion != nil {
-			p.rows, p.chances = g.rows, make([]float64, g.Len())
+			p.chances = make([]float64, g.Len())
 			for k, i := range suspicion.rows {
 				p.chances[i] = suspicion.chances[k]
 			}

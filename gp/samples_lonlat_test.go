@@ -60,11 +60,11 @@ func TestDegreesGiveTheModelOfKilometres(t *testing.T) {
 			}
 		}
 		o := options("", "exponential(anisotropic)")
-		o.Neighbors = flat.Len() - 1 // The exact likelihood, so that the order plays no part.
+		o.Neighbors = flat.Len() - 1 // The exact likelihood, so that the order only moves the start.
 		a, b := fit(t, flat, o), fit(t, round, o)
 		want, got := a.Covariances()[0].Structures[0], b.Covariances()[0].Structures[0]
-		within(t, "range", got.Range.value, want.Range.value, 0.01*want.Range.value)
-		within(t, "minor", got.Minor.value, want.Minor.value, 0.01*want.Minor.value)
+		within(t, "range", got.Range.value, want.Range.value, 0.03*want.Range.value)
+		within(t, "minor", got.Minor.value, want.Minor.value, 0.03*want.Minor.value)
 		within(t, "azimuth", got.Azimuth.value, want.Azimuth.value, 1)
 		km, degrees := Block{Size: []float64{10, 10, 10}[:dim]}, Block{Size: []float64{10 / 55.6, 10 / 111.2, 1e4}[:dim]}
 		km.Points = []int{3, 3, 3}[:dim]

@@ -51,7 +51,7 @@ const (
 // Where two are close, that overstates their difference a little.
 func (m *Model) Variograms(ctx context.Context) (all [][]Variogram, err error) {
 	for k, g := range m.samples.groups(m.warping.Shape().Elementwise) {
-		columns, _, err := g.read(ctx, m.parts[k].warping, m.latents[len(all):], false)
+		columns, _, err := g.read(ctx, m.parts[k].warping, m.latents[len(all):], nil, false)
 		if err != nil {
 			return nil, err
 		}

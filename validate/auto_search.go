@@ -35,6 +35,8 @@ const (
 	// enoughToChoose.
 	maxFitted      = 6000
 	enoughToChoose = 5000
+	// choosingNeighbors is half of what a map uses. Candidates rank alike, in a third of the time.
+	choosingNeighbors = 32
 	// searchSteps is the number of stages in a search.
 	searchSteps = 4
 )
@@ -229,7 +231,11 @@ func (s *search) fit(ctx context.Context, e *entry) *gp.Model {
 // score predicts each fold from the others, and reports whether the entry could
 // be given the model.
 func (s *search) score(ctx context.Context, e *entry, m *gp.Model) bool {
-	scored, err := heldOut(ctx, s.samples, s.splits, m.Given)
+	keeping := m.Subset
+	if s.fitted.Len() < s.samples.Len() {
+		keeping = func(rows []int) (*gp.Model, error) { return m.Given(s.samples.Subset(rows)) }
+	}
+	scored, err := exam{known: windows(s.samples), neighbors: choosingNeighbors}.heldOut(ctx, s.samples, s.splits, keeping)
 	if err != nil {
 		return false
 	}

@@ -92,8 +92,15 @@ func inside(y, lo, hi float64) float64 {
 	return 0
 }
 
+// An exam is how predictions are asked for and judged.
+type exam struct {
+	known     []window // by variable
+	given     []int    // as in [Test]
+	neighbors int      // as in [gp.Query]
+}
+
 // outcomes predicts at some samples, and returns how that fared for each variable.
-func outcomes(ctx context.Context, m *gp.Model, truth gp.Samples, known []window, given []int) ([][]outcome, error) {
+func (x exam) outcomes(ctx context.Context, m *gp.Model, truth gp.Samples) ([][]outcome, error) {
 	const piece = 1 << 14 // bounds the memory for quantiles
 	all := make([][]outcome, len(truth.Values))
 	for j := range all {
@@ -104,13 +111,13 @@ func outcomes(ctx context.Context, m *gp.Model, truth gp.Samples, known []window
 		for a := range targets {
 			targets[a] = targets[a][first:end]
 		}
-		predictions, err := m.Predict(ctx, targets, gp.Query{Quantiles: levels, Known: knownAt(truth, given, first, end), Extrapolate: true})
+		predictions, err := m.Predict(ctx, targets, gp.Query{Quantiles: levels, Known: knownAt(truth, x.given, first, end), Neighbors: x.neighbors, Extrapolate: true})
 		if err != nil {
 			return nil, err
 		}
 		for j, p := range predictions {
-			if !slices.Contains(given, j) {
-				known[j].judge(all[j][first:end], p, truth.Values[j][first:end], func(i int) int8 { return truth.Side(j, first+i) })
+			if !slices.Contains(x.given, j) {
+				x.known[j].judge(all[j][first:end], p, truth.Values[j][first:end], func(i int) int8 { return truth.Side(j, first+i) })
 			}
 		}
 	}

@@ -47,8 +47,8 @@ func Test(ctx context.Context, m *gp.Model, test gp.Samples, given ...int) (Repo
 	if err := cmp.Or(m.CheckTest(test), checkGiven(given, samples)); err != nil {
 		return Report{}, err
 	}
-	known := windows(test)
-	warped, err := outcomes(ctx, m, test, known, given)
+	x := exam{known: windows(test), given: given}
+	warped, err := x.outcomes(ctx, m, test)
 	if err != nil {
 		return Report{}, err
 	}
@@ -58,11 +58,11 @@ func Test(ctx context.Context, m *gp.Model, test gp.Samples, given ...int) (Repo
 		if err != nil {
 			return Report{}, fmt.Errorf("with no warping: %w", err)
 		}
-		if plain, err = outcomes(ctx, baseline, test, known, given); err != nil {
+		if plain, err = x.outcomes(ctx, baseline, test); err != nil {
 			return Report{}, err
 		}
 	}
-	r := Report{Variables: results(warped, plain, test.Weights, known)}
+	r := Report{Variables: results(warped, plain, test.Weights, x.known)}
 	if !slices.ContainsFunc(r.Variables, func(v Result) bool { return v.Count > 0 }) {
 		return Report{}, errors.New("no row of the test set has both a place and a value")
 	}
@@ -119,46 +119,46 @@ func CrossValidate(ctx context.Context, m *gp.Model, o CrossOptions) (Report, er
 	}
 	models := []*gp.Model{m}
 	if isWarped(m) {
-		baseline, err := gp.Fit(ctx, samples, withoutWarping(m))
+		baseline, err := gp.Fit(ctx, all, withoutWarping(m))
 		if err != nil {
 			return Report{}, fmt.Errorf("with no warping: %w", err)
 		}
 		models = append(models, baseline)
 	}
-	splits, refit := p.splits(enoughScored), len(rows) <= maxRefitted
+	x, splits, refit := exam{known: windows(samples), given: o.Given}, p.splits(enoughScored), len(rows) <= maxRefitted
 	steps, scored := newCounter(o.Progress, len(models)*len(splits)), make([][][]outcome, len(models))
 	for k, model := range models {
-		scored[k], err = heldOut(ctx, samples, splits, func(kept gp.Samples) (*gp.Model, error) {
+		scored[k], err = x.heldOut(ctx, samples, splits, func(kept []int) (*gp.Model, error) {
 			defer steps.add(1)
 			if refit {
-				return gp.Fit(ctx, kept, model.Options())
+				return model.Refit(ctx, cols.Pick(rows, kept))
 			}
-			return model.Given(kept)
-		}, o.Given...)
+			return model.Subset(cols.Pick(rows, kept))
+		})
 		if err != nil {
 			return Report{}, err
 		}
 	}
 	order := scoredRows(splits)
 	return Report{
-		Folds: &p.Folds, Refitted: refit, Variables: results(scored[0], scored[len(scored)-1], cols.Pick(p.weights, order), windows(samples)),
+		Folds: &p.Folds, Refitted: refit, Variables: results(scored[0], scored[len(scored)-1], cols.Pick(p.weights, order), x.known),
 		HeldOut: p.heldOutValues(rows, order, scored[0]),
 	}, nil
 }
 
 // heldOut returns each variable's outcomes at the splits' scored samples, end to
 // end, from the model that is made of each split's kept samples.
-func heldOut(ctx context.Context, samples gp.Samples, splits []split, model func(kept gp.Samples) (*gp.Model, error), given ...int) ([][]outcome, error) {
-	bySplit, known := make([][][]outcome, len(splits)), windows(samples)
+func (x exam) heldOut(ctx context.Context, samples gp.Samples, splits []split, model func(kept []int) (*gp.Model, error)) ([][]outcome, error) {
+	bySplit := make([][][]outcome, len(splits))
 	err := par.For(len(splits), func(k int) error {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		m, err := model(samples.Subset(splits[k].kept))
+		m, err := model(splits[k].kept)
 		if err != nil {
 			return fmt.Errorf("with fold %d left out: %w", k+1, err)
 		}
-		bySplit[k], err = outcomes(ctx, m, samples.Subset(splits[k].scored), known, given)
+		bySplit[k], err = x.outcomes(ctx, m, samples.Subset(splits[k].scored))
 		return err
 	})
 	if err != nil {

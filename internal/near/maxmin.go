@@ -51,6 +51,16 @@ func (t *Tree) MaxMin() *Ordering {
 	return t.ordering(ranks)
 }
 
+// Scattered returns an ordering that spreads the points nearly as well as [Tree.MaxMin],
+// and takes no search. Its ranks are multiples of the golden ratio, modulo 2³¹.
+func (t *Tree) Scattered() *Ordering {
+	ranks := make([]int32, len(t.points))
+	for position := range ranks {
+		ranks[position] = int32(uint32(position) * 0x4f1bbcdd & math.MaxInt32)
+	}
+	return t.ordering(ranks)
+}
+
 // Ranked returns the ordering that gives each of the input's points a stated rank.
 func (t *Tree) Ranked(ranks []int32) *Ordering {
 	byPosition := make([]int32, len(ranks))

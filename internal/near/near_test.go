@@ -100,6 +100,25 @@ func TestMaxMinOfManyPointsIsNearlyExact(t *testing.T) {
 	}
 }
 
+func TestScatteredSpreadsTheFirstPointsEvenly(t *testing.T) {
+	line := make([]Point, 1000)
+	for i := range line {
+		line[i][0] = float64(i)
+	}
+	o, cells := New(line).Scattered(), map[int]int{}
+	last := slices.Sorted(slices.Values(o.rank))[len(line)/10]
+	for position, rank := range o.rank {
+		if rank < last {
+			cells[int(line[position][0])/125]++
+		}
+	}
+	for cell := range 8 {
+		if cells[cell] < 11 || cells[cell] > 14 {
+			t.Errorf("eighth %d has %d of the first 100 points", cell, cells[cell])
+		}
+	}
+}
+
 func TestEarlierMatchesBruteForce(t *testing.T) {
 	forClouds(t, func(t *testing.T, tree *Tree, _ int) {
 		var s Searcher
