@@ -1,6 +1,7 @@
 package gp
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -27,7 +28,7 @@ type shortcut struct {
 const (
 	// shortcutReach is how far the lattice extends each way. A flow fades out from 5.
 	shortcutReach = 6.5
-	// shortcutError is the most that a shortcut may be off, in root mean square over
+	// shortcutError is the most that a stand-in may be off, in root mean square over
 	// standard normal values.
 	shortcutError = 1e-3
 )
@@ -43,20 +44,39 @@ func (p *part) sampler(q Query, integrating bool) *sampler {
 	return newSampler(warp.Chain(warp.PerColumn(curves...), mixer), len(p.krigers), q)
 }
 
-// withShortcuts returns a chain with one in place of each flow that it is close to.
+// withShortcuts returns a chain with the quickest stand-in for each of its flows.
 func withShortcuts(w warp.Warping) warp.Warping {
 	links := slices.Clone(warp.Links(w))
 	for k, link := range links {
 		if shape := link.Shape(); shape.Costly && shape.In == shape.Out {
-			for _, side := range map[int][]int{2: {128, 384}, 3: {48, 96}}[shape.In] {
-				if s, err := newShortcut(link, side); err == nil && s.error() <= shortcutError {
-					links[k] = s
-					break
-				}
-			}
+			links[k] = standIn(link)
 		}
 	}
 	return warp.Chain(links...)
+}
+
+// standIn returns the first that is close to a flow: a shortcut on a lattice of each
+// size in turn, the flow under a looser tolerance, and the flow itself.
+func standIn(flow warp.Warping) warp.Warping {
+	z := evenDraws(1024, flow.Shape().In)
+	exact, exactErr := warp.Backward(flow, z)
+	isClose := func(w warp.Warping) bool {
+		x, err := warp.Backward(w, z)
+		return cmp.Or(exactErr, err) == nil &&
+			floats.Distance(slices.Concat(exact...), slices.Concat(x...), 2) <= shortcutError*math.Sqrt(float64(len(z[0])))
+	}
+	spec := flow.Spec()
+	spec.Options = map[string]string{"rtol": "1e-4"}
+	if loose, err := warp.Load(spec); err == nil && isClose(loose) {
+		flow = loose
+	}
+	// With a side of a power of two, the rows around a point would compete for the cache.
+	for _, side := range map[int][]int{2: {131, 387}, 3: {47, 67, 99}}[len(z)] {
+		if s, err := newShortcut(flow, side); err == nil && isClose(s) {
+			return s
+		}
+	}
+	return flow
 }
 
 func newShortcut(w warp.Warping, side int) (*shortcut, error) {
@@ -77,17 +97,6 @@ func newShortcut(w warp.Warping, side int) (*shortcut, error) {
 		s.rows = append(s.rows, int32(side*(r%4+side*(r/4))))
 	}
 	return s, nil
-}
-
-// error returns the root mean square of the distance from the flow's own way back.
-func (s *shortcut) error() float64 {
-	z := evenDraws(1024, s.width)
-	exact, exactErr := warp.Backward(s.Warping, z)
-	read, readErr := warp.Backward(s, z)
-	if exactErr != nil || readErr != nil {
-		return math.Inf(1)
-	}
-	return floats.Distance(slices.Concat(exact...), slices.Concat(read...), 2) / math.Sqrt(float64(len(z[0])))
 }
 
 // Backward leaves the rows beyond the lattice to the flow.

@@ -206,7 +206,7 @@ func (in *integrator) randomNodes(width, i int) (*rule, error) {
 	if width > 1 {
 		count *= 2
 	}
-	r := &rule{cols.New(width, count), slices.Repeat([]float64{1 / float64(count)}, count)}
+	r := &rule{nodes: cols.New(width, count), weights: slices.Repeat([]float64{1 / float64(count)}, count)}
 	for p := range count {
 		r.nodes[0][p] = normal.Quantile((float64(p) + max(random.Float64(), 1e-9)) / float64(count))
 		for _, column := range r.nodes[1:] {

@@ -17,8 +17,8 @@ import (
 // An elementwise warping is integrated column by column on Gauss-Hermite nodes.
 // So is one whose links are affine from the first mixing one on, as in
 // log | pca, because each column is then Gaussian where it meets the curves. Any
-// other takes scrambled Sobol points. The nodes are fixed, so a row's result
-// depends on nothing but that row.
+// other takes scrambled Sobol points, and fewer where a flow is smooth. The nodes
+// are fixed, so a row's result depends on nothing but that row.
 func BackwardMoments(w Warping, z, noise [][]float64) (mean, variance [][]float64, err error) {
 	rows, err := countRows(z)
 	if err != nil {
@@ -67,6 +67,9 @@ func BackwardMomentsTo(mean, variance [][]float64, w Warping, z, noise [][]float
 type integral struct {
 	Warping
 	rule *rule
+	// stages is nil if all columns share their nodes. Otherwise it holds weights for
+	// ever more of the nodes, and the last are the rule's own.
+	stages []stage
 	// affine, unless nil, is the end of the chain, which takes moments back exactly.
 	// gains holds the squares of its backward matrix, column after column.
 	affine Warping
@@ -80,7 +83,10 @@ func newIntegral(w Warping, width int) (*integral, error) {
 	affine := Chain(links[first:]...)
 	if !affine.Shape().Affine {
 		rule, err := sobolRule(width)
-		return &integral{Warping: w, rule: rule}, err
+		if err != nil {
+			return nil, err
+		}
+		return &integral{Warping: w, rule: rule, stages: rule.stages(w.Shape().Costly)}, nil
 	}
 	corners := cols.New(width, width+1) // the unit vectors, and then the origin
 	for k := range width {
@@ -97,7 +103,7 @@ func newIntegral(w Warping, width int) (*integral, error) {
 
 func (in *integral) run(dst, src [][]float64) error {
 	tiles := tiling{tileRows: 256, taskRows: 256}
-	if len(in.rule.nodes) > 1 || in.Shape().Costly {
+	if in.stages != nil || in.Shape().Costly {
 		tiles = tiling{tileRows: 64, taskRows: 64}
 	}
 	err := tiles.run(len(src[0]), pass{w: in, dst: dst, src: src, backward: true}.tile)
@@ -135,41 +141,103 @@ func (in *integral) Backward(t Tile, s *Scratch) error {
 func (in *integral) sum(mean, variance, z, noise [][]float64, s *Scratch) error {
 	rows := len(z[0])
 	centre, std := s.Columns(len(mean), rows), s.Columns(len(z), rows)
-	node, weighted := Tile{X: s.Columns(len(mean), rows), Z: s.Columns(len(z), rows)}, s.Floats(rows)
-	mark := s.Mark()
 	if err := in.Warping.Backward(Tile{X: centre, Z: z}, s); err != nil {
 		return err
 	}
 	for j := range std {
 		vec.Sqrt(std[j], noise[j])
 	}
+	offsets := in.offsetsByNode
+	if in.stages != nil {
+		offsets = in.offsetsByRow
+	}
+	if err := offsets(mean, variance, Tile{X: centre, Z: z}, std, s); err != nil {
+		return err
+	}
+	squared := s.Floats(rows)
+	for j := range mean { // as in Backward, what overflows becomes the largest number
+		vec.Mul(squared, mean[j], mean[j])
+		vec.Clamp(squared, squared, 0, math.MaxFloat64)
+		vec.Sub(variance[j], variance[j], squared)
+		vec.Clamp(variance[j], variance[j], 0, math.MaxFloat64)
+		vec.Add(mean[j], mean[j], centre[j])
+		vec.Clamp(mean[j], mean[j], -math.MaxFloat64, math.MaxFloat64)
+	}
+	return nil
+}
+
+// offsetsByNode writes the mean offset from the centres, and its mean square. It
+// takes all rows to one node after another.
+func (in *integral) offsetsByNode(mean, square [][]float64, centre Tile, std [][]float64, s *Scratch) error {
+	rows := centre.Rows()
+	node, weighted := Tile{X: s.Columns(len(mean), rows), Z: s.Columns(len(std), rows)}, s.Floats(rows)
+	mark := s.Mark()
 	for j := range mean {
 		clear(mean[j])
-		clear(variance[j])
+		clear(square[j])
 	}
 	for k, weight := range in.rule.weights {
 		s.Release(mark)
-		for j := range z {
-			vec.Affine(node.Z[j], std[j], in.rule.node(j, k), 0)
-			vec.Add(node.Z[j], node.Z[j], z[j])
+		for j, z := range centre.Z {
+			vec.Affine(node.Z[j], std[j], in.rule.nodes[0][k], 0)
+			vec.Add(node.Z[j], node.Z[j], z)
 		}
 		if err := in.Warping.Backward(node, s); err != nil {
 			return err
 		}
 		for j, offset := range node.X {
-			vec.Sub(offset, offset, centre[j])
+			vec.Sub(offset, offset, centre.X[j])
 			vec.Affine(weighted, offset, weight, 0)
 			vec.Add(mean[j], mean[j], weighted)
-			vec.AddMul(variance[j], weighted, offset)
+			vec.AddMul(square[j], weighted, offset)
 		}
 	}
-	for j := range mean { // as in Backward, what overflows becomes the largest number
-		vec.Mul(weighted, mean[j], mean[j])
-		vec.Clamp(weighted, weighted, 0, math.MaxFloat64)
-		vec.Sub(variance[j], variance[j], weighted)
-		vec.Clamp(variance[j], variance[j], 0, math.MaxFloat64)
-		vec.Add(mean[j], mean[j], centre[j])
-		vec.Clamp(mean[j], mean[j], -math.MaxFloat64, math.MaxFloat64)
+	return nil
+}
+
+// offsetsByRow does the same for one row after another, and leaves a row as soon as
+// a stage changes no mean and no spread by more than a small share of that spread.
+func (in *integral) offsetsByRow(mean, square [][]float64, centre Tile, std [][]float64, s *Scratch) error {
+	const settled = 0.002
+	offsets := s.Columns(len(mean), len(in.rule.weights))
+	for i := range centre.Rows() {
+		done := 0
+		for _, stage := range in.stages {
+			weights, change := stage(), 0.0
+			if err := in.offsetsAt(offsets, done, len(weights), centre, std, i, s); err != nil {
+				return inRows(err, func(int) int { return i })
+			}
+			for j, x := range cols.View(offsets, 0, len(weights)) {
+				m, sq := vec.Dot(weights, x), vec.Dot3(weights, x, x)
+				change = max(change, math.Abs(m-mean[j][i])/math.Sqrt(sq), math.Abs(sq-square[j][i])/(2*sq))
+				mean[j][i], square[j][i] = m, sq
+			}
+			if done > 0 && change < settled {
+				break
+			}
+			done = len(weights)
+		}
+	}
+	return nil
+}
+
+// offsetsAt writes one row's offsets at the nodes from first up to end.
+func (in *integral) offsetsAt(offsets [][]float64, first, end int, centre Tile, std [][]float64, row int, s *Scratch) error {
+	const most = 256
+	mark := s.Mark()
+	for ; first < end; first += most {
+		x := cols.View(offsets, first, min(end, first+most))
+		z := s.Columns(len(std), len(x[0]))
+		for j, nodes := range in.rule.nodes {
+			vec.Affine(z[j], nodes[first:][:len(x[0])], std[j][row], centre.Z[j][row])
+		}
+		if err := in.Warping.Backward(Tile{X: x, Z: z}, s); err != nil {
+			return err
+		}
+		for j := range x {
+			vec.ShiftScale(x[j], x[j], -centre.X[j][row], 1)
+		}
+		s.Release(mark)
 	}
 	return nil
 }

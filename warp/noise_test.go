@@ -83,6 +83,34 @@ func TestMomentsAgreeWithMonteCarlo(t *testing.T) {
 	}
 }
 
+// A counted warping calls itself costly, and counts the rows that it takes back.
+type counted struct {
+	warp.Warping
+	rows *int
+}
+
+func (c counted) Shape() warp.Shape { return warp.Shape{In: 3, Out: 3, Costly: true} }
+
+func (c counted) Backward(t warp.Tile, s *warp.Scratch) error {
+	*c.rows += t.Rows()
+	return c.Warping.Backward(t, s)
+}
+
+func TestCostlyMomentsStopEarlyOnlyWhereSmooth(t *testing.T) {
+	z, noise := rowOf(0.5, -1, 0), rowOf(0.5, 0.3, 0.8)
+	for chain, smooth := range map[string]bool{"log | pca": true, "identity(lower=0) | pca": false} {
+		exact, rows := fit(t, chain, warptest.Skewed(500, 3)), 0
+		mean, variance := moments(t, counted{exact, &rows}, z, noise)
+		trueMean, trueVariance := moments(t, exact, z, noise)
+		for j := range mean {
+			wantMoments(t, chain, mean[j][0], variance[j][0], trueMean[j][0], trueVariance[j][0], 0.002)
+		}
+		if rows < 2048 != smooth {
+			t.Errorf("%s took %d values", chain, rows)
+		}
+	}
+}
+
 func TestMomentsOfARowStandAlone(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(3))
 	for _, chain := range []string{"boxcox", "log | pca", "ilr"} {
