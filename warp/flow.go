@@ -29,6 +29,8 @@ const (
 	leastFlowRows = 20
 	// scaleDrift is the prior standard deviation of the logarithm of a range or amplitude.
 	scaleDrift = 0.5
+	// firstStep is the solver's. Another would change what saved flows give, within their tolerance.
+	firstStep = 0.125
 )
 
 // A flow carries each row along a velocity field v from time 0 to time 1:
@@ -37,11 +39,11 @@ const (
 //
 // Backward follows the same field from time 1 to time 0.
 type flow struct {
-	spec   Spec
-	width  int
-	tol    float64
-	design flowDesign
-	field  *field.Field
+	spec    Spec
+	width   int
+	control ode.Control
+	design  flowDesign
+	field   *field.Field
 }
 
 // A flowDesign is what sets one kind of flow apart.
@@ -56,8 +58,9 @@ func registerFlow(kind Kind, design func(s *settings, width int) flowDesign) {
 	kind.Options = append(kind.Options, "n_steps", "rtol")
 	load := func(s *settings, width int) (Warping, error) {
 		s.used["size"] = []float64{float64(width)}
-		f := &flow{width: width, tol: s.number("rtol", 1e-6), design: design(s, width)}
-		s.require(f.tol >= 1e-12 && f.tol <= 1e-2, "rtol must be from 1e-12 to 0.01, not %g", f.tol)
+		tol := s.number("rtol", 1e-6)
+		f := &flow{width: width, control: ode.Control{Tolerance: tol, FirstStep: firstStep}, design: design(s, width)}
+		s.require(tol >= 1e-12 && tol <= 1e-2, "rtol must be from 1e-12 to 0.01, not %g", tol)
 		if s.err != nil {
 			return nil, s.err
 		}
@@ -177,8 +180,8 @@ func (f flow) settled(values []float64) (Warping, error) {
 	return &f, nil
 }
 
-func (f flow) atTolerance(tol float64) *flow {
-	f.tol = tol
+func (f flow) with(control ode.Control) *flow {
+	f.control = control
 	return &f
 }
 
@@ -189,15 +192,15 @@ func (f *flow) Initialize(ctx context.Context, x [][]float64, weights []float64)
 }
 
 func (f *flow) Forward(t Tile, s *Scratch) error {
-	return f.explain(f.field.Forward(t.Z, t.X, t.LogDet, f.tol, &s.solves))
+	return f.explain(f.field.Forward(t.Z, t.X, t.LogDet, f.control, &s.solves))
 }
 
 func (f *flow) Backward(t Tile, s *Scratch) error {
-	return f.explain(f.field.Backward(t.X, t.Z, f.tol, &s.solves))
+	return f.explain(f.field.Backward(t.X, t.Z, f.control, &s.solves))
 }
 
 func (f *flow) Pullback(t, grad Tile, dParams []float64, s *Scratch) error {
-	return f.explain(f.field.Pullback(grad.X, grad.Z, t.X, grad.LogDet, dParams, f.tol, &s.solves))
+	return f.explain(f.field.Pullback(grad.X, grad.Z, t.X, grad.LogDet, dParams, f.control, &s.solves))
 }
 
 // explain places a failed solve in its row.

@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/anamorph/anamorph/internal/ode"
 	"github.com/anamorph/anamorph/internal/optim"
 	"github.com/anamorph/anamorph/internal/vec"
 )
@@ -16,8 +17,10 @@ const (
 	flowPatience = 50
 	flowGain     = 0.002
 	// trainingTolerance is all that a search needs of the solver, since gradients
-	// are exact at any tolerance. It takes half the steps of the default.
-	trainingTolerance = 1e-4
+	// are exact at any tolerance. It allows a longer first step.
+	trainingTolerance, trainingStep = 1e-4, 0.25
+	// A search takes at most searchRows, or searchRowsPerParam if that is more.
+	searchRows, searchRowsPerParam = 20_000, 10
 )
 
 func isFlow(link Warping) bool {
@@ -47,7 +50,7 @@ func maximizeFlow(ctx context.Context, links []Warping, s sample) (Warping, opti
 	rough := slices.Clone(links[:open])
 	for k, link := range rough {
 		if f, ok := link.(*flow); ok {
-			rough[k] = f.atTolerance(max(f.tol, trainingTolerance))
+			rough[k] = f.with(ode.Control{Tolerance: max(f.control.Tolerance, trainingTolerance), FirstStep: trainingStep})
 		}
 	}
 	w, result, err := maximizeHeldOut(ctx, rough, s)
@@ -60,7 +63,7 @@ func maximizeFlow(ctx context.Context, links []Warping, s sample) (Warping, opti
 			return trained[k].Initialize(ctx, x, s.weights)
 		}
 		if f, ok := links[k].(*flow); ok {
-			return trained[k].(*flow).atTolerance(f.tol), nil
+			return trained[k].(*flow).with(f.control), nil
 		}
 		return trained[k], nil
 	})
@@ -68,10 +71,10 @@ func maximizeFlow(ctx context.Context, links []Warping, s sample) (Warping, opti
 }
 
 // maximizeHeldOut trains links that have more freedom than the data can pin down.
-// It searches on four fifths of the rows, and keeps the iterate that is best on the
-// rest. A few more iterations on all rows then let those have their say.
+// It searches on four fifths of enough rows, and keeps the iterate that is best on the
+// other fifth. A few more iterations on all rows then let those have their say.
 func maximizeHeldOut(ctx context.Context, links []Warping, s sample) (Warping, optim.Result, error) {
-	kept, held := s.holdOut()
+	kept, held := s.holdOut(max(searchRows, searchRowsPerParam*len(paramValues(Chain(links...).Params()))))
 	tape, err := newTape(links, kept.x, kept.weights)
 	if err != nil {
 		return nil, optim.Result{}, err
@@ -96,10 +99,11 @@ func maximizeHeldOut(ctx context.Context, links []Warping, s sample) (Warping, o
 	return tape.Warping(), result, err
 }
 
-// holdOut sets aside a fifth of the rows, always the same for a number of rows.
-func (s sample) holdOut() (kept, held sample) {
-	rows := make([]int32, len(s.weights))
-	for i, row := range rand.New(rand.NewPCG(1, 1)).Perm(len(rows)) {
+// holdOut takes the rows up to a limit, and sets aside a fifth of them. The choice is
+// always the same for a number of rows.
+func (s sample) holdOut(limit int) (kept, held sample) {
+	rows := make([]int32, min(len(s.weights), limit))
+	for i, row := range rand.New(rand.NewPCG(1, 1)).Perm(len(s.weights))[:len(rows)] {
 		rows[i] = int32(row)
 	}
 	return s.subset(rows[len(rows)/5:]), s.subset(rows[:len(rows)/5])

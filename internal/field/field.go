@@ -13,6 +13,7 @@ package field
 import (
 	"math"
 
+	"github.com/anamorph/anamorph/internal/ode"
 	"github.com/anamorph/anamorph/internal/vec"
 )
 
@@ -61,13 +62,13 @@ func newBases(anchors []float64, dim, knots int, params []float64) (space, time 
 
 // Forward sets z to where the points x, given as columns, are at time 1, and adds
 // their log-determinants to logDet unless it is nil. A failure is an *ode.Error.
-func (f *Field) Forward(z, x [][]float64, logDet []float64, tol float64, m *Memory) error {
+func (f *Field) Forward(z, x [][]float64, logDet []float64, control ode.Control, m *Memory) error {
 	w := m.workspace.begin(f, false)
 	// The log-determinant has a say in the steps, so it travels even when it is not
 	// wanted: z must not depend on that.
 	n := len(x[0])
 	y := w.load(x, f.dim+1)
-	if err := w.solver.Solve(w, y, n, tol); err != nil {
+	if err := w.solver.Solve(w, y, n, control); err != nil {
 		return err
 	}
 	store(z, y, x)
@@ -78,10 +79,10 @@ func (f *Field) Forward(z, x [][]float64, logDet []float64, tol float64, m *Memo
 }
 
 // Backward sets x to where the points z were at time 0.
-func (f *Field) Backward(x, z [][]float64, tol float64, m *Memory) error {
+func (f *Field) Backward(x, z [][]float64, control ode.Control, m *Memory) error {
 	w := m.workspace.begin(f, true)
 	y := w.load(z, f.dim)
-	if err := w.solver.Solve(w, y, len(z[0]), tol); err != nil {
+	if err := w.solver.Solve(w, y, len(z[0]), control); err != nil {
 		return err
 	}
 	store(x, y, z)
@@ -90,7 +91,7 @@ func (f *Field) Backward(x, z [][]float64, tol float64, m *Memory) error {
 
 // Pullback takes the gradients dz and dLogDet of Forward's results at x, sets dx,
 // and adds to dParams.
-func (f *Field) Pullback(dx, dz, x [][]float64, dLogDet, dParams []float64, tol float64, m *Memory) error {
+func (f *Field) Pullback(dx, dz, x [][]float64, dLogDet, dParams []float64, control ode.Control, m *Memory) error {
 	w := m.workspace.begin(f, false)
 	n := len(x[0])
 	y, dy := w.load(x, f.dim+1), w.zeros((f.dim+1)*n)
@@ -99,7 +100,7 @@ func (f *Field) Pullback(dx, dz, x [][]float64, dLogDet, dParams []float64, tol 
 	}
 	copy(column(dy, f.dim, n), dLogDet)
 	w.dMixes, w.dOwn, w.dRange, w.dTimeRange = w.zeros(len(f.mixes)), w.zeros(f.space.own()), 0, 0
-	if err := w.solver.Pullback(w, y, dy, n, tol); err != nil {
+	if err := w.solver.Pullback(w, y, dy, n, control); err != nil {
 		return err
 	}
 	for c, d := range dx {

@@ -9,9 +9,13 @@ import (
 	"gonum.org/v1/gonum/diff/fd"
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/anamorph/anamorph/internal/ode"
 )
 
 const dim, knots, tol = 3, 4, 1e-9
+
+func within(tol float64) ode.Control { return ode.Control{Tolerance: tol, FirstStep: 0.125} }
 
 func normals(seed uint64, n int, sd float64) []float64 {
 	rng, x := rand.New(rand.NewPCG(seed, 0)), make([]float64, n)
@@ -120,7 +124,7 @@ func TestForwardFollowsTheDefinition(t *testing.T) {
 			mid := floats.AddScaledTo(make([]float64, dim), want, 0.5/steps, fam.dense(fam.params, want, float64(i)/steps))
 			floats.AddScaled(want, 1.0/steps, fam.dense(fam.params, mid, (float64(i)+0.5)/steps))
 		}
-		check(t, f.Forward(columns(got), columns(start), nil, tol, new(Memory)))
+		check(t, f.Forward(columns(got), columns(start), nil, within(tol), new(Memory)))
 		if !floats.EqualApprox(got, want, 2e-5) || floats.Distance(got, start, 2) < 0.1 {
 			t.Errorf("%v went to %v, want %v", start, got, want)
 		}
@@ -131,9 +135,9 @@ func TestLogDetIsThatOfTheJacobian(t *testing.T) {
 	forEachFamily(t, func(t *testing.T, _ family, f *Field) {
 		for seed := range uint64(5) {
 			x, jacobian, logDet := normals(seed, dim, 1.5), mat.NewDense(dim, dim, nil), []float64{0}
-			fd.Jacobian(jacobian, func(z, x []float64) { check(t, f.Forward(columns(z), columns(x), nil, tol, new(Memory))) },
+			fd.Jacobian(jacobian, func(z, x []float64) { check(t, f.Forward(columns(z), columns(x), nil, within(tol), new(Memory))) },
 				x, &fd.JacobianSettings{Formula: fd.Central})
-			check(t, f.Forward(columns(x), columns(x), logDet, tol, new(Memory)))
+			check(t, f.Forward(columns(x), columns(x), logDet, within(tol), new(Memory)))
 			if want := math.Log(mat.Det(jacobian)); !(math.Abs(logDet[0]-want) < 1e-6) {
 				t.Errorf("log-determinant %g, want %g", logDet[0], want)
 			}
@@ -146,8 +150,8 @@ func TestRoundTripHoldsToTheTolerance(t *testing.T) {
 		for _, tol := range []float64{1e-4, 1e-6, 1e-9} {
 			x := normals(4, 101*dim, 2)
 			back := make([]float64, len(x))
-			check(t, f.Forward(columns(back), columns(x), nil, tol, new(Memory)))
-			check(t, f.Backward(columns(back), columns(back), tol, new(Memory)))
+			check(t, f.Forward(columns(back), columns(x), nil, within(tol), new(Memory)))
+			check(t, f.Backward(columns(back), columns(back), within(tol), new(Memory)))
 			// These fields stretch space, and the solver's errors with it, far more than trained ones.
 			if miss := floats.Distance(x, back, math.Inf(1)); !(miss < 200*tol) {
 				t.Errorf("tolerance %g: off by %g", tol, miss)
@@ -164,11 +168,11 @@ func TestPullbackMatchesFiniteDifferences(t *testing.T) {
 			nudged, err := fam.build(all[len(x):])
 			check(t, err)
 			z, logDet := make([]float64, len(x)), make([]float64, n)
-			check(t, nudged.Forward(columns(z), columns(all[:len(x)]), logDet, tol, new(Memory)))
+			check(t, nudged.Forward(columns(z), columns(all[:len(x)]), logDet, within(tol), new(Memory)))
 			return floats.Dot(z, dz) + floats.Dot(logDet, dLogDet)
 		}, slices.Concat(x, fam.params), &fd.Settings{Formula: fd.Central})
 		got := make([]float64, len(want))
-		check(t, f.Pullback(columns(got[:len(x)]), columns(dz), columns(x), dLogDet, got[len(x):], tol, new(Memory)))
+		check(t, f.Pullback(columns(got[:len(x)]), columns(dz), columns(x), dLogDet, got[len(x):], within(tol), new(Memory)))
 		for i := range want {
 			if !(math.Abs(got[i]-want[i]) < 1e-6) {
 				t.Errorf("gradient %d: %g, want %g", i, got[i], want[i])
@@ -181,8 +185,8 @@ func TestFarPointsStay(t *testing.T) {
 	forEachFamily(t, func(t *testing.T, _ family, f *Field) {
 		for _, far := range []float64{40, -1e7, math.MaxFloat64} {
 			x, z, back, logDet := []float64{0.5, far, -1}, make([]float64, dim), make([]float64, dim), []float64{0}
-			check(t, f.Forward(columns(z), columns(x), logDet, tol, new(Memory)))
-			check(t, f.Backward(columns(back), columns(x), tol, new(Memory)))
+			check(t, f.Forward(columns(z), columns(x), logDet, within(tol), new(Memory)))
+			check(t, f.Backward(columns(back), columns(x), within(tol), new(Memory)))
 			if !slices.Equal(z, x) || !slices.Equal(back, x) || math.Abs(logDet[0]) > 1e-100 {
 				t.Errorf("%v went to %v and came from %v, with log-determinant %g", x, z, back, logDet[0])
 			}

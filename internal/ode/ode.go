@@ -29,10 +29,17 @@ type Field interface {
 }
 
 const (
-	firstStep = 0.125
-	minStep   = 0x1p-30
-	maxSteps  = 2000 // for one row, rejected steps included
+	minStep  = 0x1p-30
+	maxSteps = 2000 // for one row, rejected steps included
 )
+
+// A Control sets the steps of a solve.
+type Control struct {
+	// Tolerance bounds, in each step, the root mean square of error/(1 + |y|) over a row's columns.
+	Tolerance float64
+	// FirstStep is the step that every row tries first, a power of two up to 1.
+	FirstStep float64
+}
 
 // The causes of a failed solve.
 var (
@@ -57,13 +64,14 @@ func (e *Error) Unwrap() error { return e.Cause }
 // zero value is ready. It serves one goroutine at a time.
 type Solver struct {
 	field   Field
-	tol     float64
+	control Control
 	n, cols int
 	y       []float64 // the caller's panel
 	slope   []float64 // f(t, y) of every row: a step's last stage is the next one's first
 	clocks  []clock
 	group   []int // the rows that take the current step
 	work    []float64
+	norms   []float64
 	mix     [stages]float64 // the weights of the current sum of panels
 	tape    tape
 }
@@ -74,18 +82,17 @@ type clock struct {
 	steps int
 }
 
-// Solve carries the panel y of n rows from time 0 to time 1, in place. Each step
-// keeps the root mean square of error/(1 + |y|) over a row's columns within tol.
-func (s *Solver) Solve(f Field, y []float64, n int, tol float64) error {
+// Solve carries the panel y of n rows from time 0 to time 1, in place.
+func (s *Solver) Solve(f Field, y []float64, n int, control Control) error {
 	s.tape.reset(false)
-	return s.solve(f, y, n, tol)
+	return s.solve(f, y, n, control)
 }
 
-func (s *Solver) solve(f Field, y []float64, n int, tol float64) error {
+func (s *Solver) solve(f Field, y []float64, n int, control Control) error {
 	if n == 0 {
 		return nil
 	}
-	s.field, s.y, s.n, s.cols, s.tol = f, y, n, len(y)/n, tol
+	s.field, s.y, s.n, s.cols, s.control = f, y, n, len(y)/n, control
 	s.start()
 	for {
 		t, h := s.nextGroup()
@@ -102,7 +109,7 @@ func (s *Solver) solve(f Field, y []float64, n int, tol float64) error {
 func (s *Solver) start() {
 	s.clocks = resize(s.clocks, s.n)
 	for i := range s.clocks {
-		s.clocks[i] = clock{h: firstStep}
+		s.clocks[i] = clock{h: s.control.FirstStep}
 	}
 	s.nextGroup()
 	lanes := vec.Padded(s.n)

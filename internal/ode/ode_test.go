@@ -43,7 +43,7 @@ func ray(n int) []float64 {
 
 func solve(t *testing.T, f Field, y []float64, tol float64) []float64 {
 	t.Helper()
-	if err := new(Solver).Solve(f, y, len(y)/2, tol); err != nil {
+	if err := new(Solver).Solve(f, y, len(y)/2, Control{tol, 0.125}); err != nil {
 		t.Fatal(err)
 	}
 	return y
@@ -96,7 +96,7 @@ func TestPullbackMatchesFiniteDifferences(t *testing.T) {
 	for i := range dy {
 		dy[i] = math.Cos(float64(i))
 	}
-	if err := new(Solver).Pullback(f, ray(n), dy, n, tol); err != nil {
+	if err := new(Solver).Pullback(f, ray(n), dy, n, Control{tol, 0.125}); err != nil {
 		t.Fatal(err)
 	}
 	for i, got := range dy {
@@ -111,7 +111,7 @@ func TestPullbackMatchesFiniteDifferences(t *testing.T) {
 
 func TestFailuresNameRowAndCause(t *testing.T) {
 	for radius, cause := range map[float64]error{math.Inf(1): ErrNotFinite, 1.5: ErrTooSteep} {
-		err := new(Solver).Solve(&gust{}, []float64{0, radius, 0}, 3, 1e-9)
+		err := new(Solver).Solve(&gust{}, []float64{0, radius, 0}, 3, Control{1e-9, 0.125})
 		if failure, ok := errors.AsType[*Error](err); !ok || failure.Row != 1 || !errors.Is(err, cause) {
 			t.Errorf("start %g: got %#v, want row 1 and %q", radius, err, cause)
 		}

@@ -10,9 +10,9 @@ import (
 // to the state at time 1 into one with respect to the state at time 0, while the
 // field collects the gradient of its parameters. It differentiates the very
 // steps that were taken, so the gradient is exact at any tolerance.
-func (s *Solver) Pullback(f Field, y, dy []float64, n int, tol float64) error {
+func (s *Solver) Pullback(f Field, y, dy []float64, n int, control Control) error {
 	s.tape.reset(true)
-	if err := s.solve(f, y, n, tol); err != nil {
+	if err := s.solve(f, y, n, control); err != nil {
 		return err
 	}
 	for _, r := range slices.Backward(s.tape.steps) {

@@ -1,10 +1,6 @@
 package ode
 
-import (
-	"math"
-
-	"github.com/anamorph/anamorph/internal/vec"
-)
+import "github.com/anamorph/anamorph/internal/vec"
 
 // stages counts the slopes of a step. The last is taken at the step's result,
 // and serves only the error estimate and the next step.
@@ -50,17 +46,13 @@ func (s *Solver) step(t, h float64) error {
 		s.field.Velocity(panel(1+i), state, t+h*node[i], lanes)
 	}
 	for j, d := range defect {
-		s.mix[j] = h * d / s.tol
+		s.mix[j] = h * d
 	}
 	vec.Combine(estimate, vec.Row(s.mix[:]), s.work[size:], size)
 
+	squares := s.meanSquares(estimate, state)
 	for j, i := range s.group {
-		squared := 0.0
-		for k := j; k < size; k += lanes {
-			e := estimate[k] / (1 + math.Abs(state[k]))
-			squared += e * e
-		}
-		accepted, err := s.clocks[i].advance(squared / float64(s.cols))
+		accepted, err := s.clocks[i].advance(squares[j])
 		if err != nil {
 			return &Error{Row: i, Time: t, Cause: err}
 		}
@@ -72,4 +64,22 @@ func (s *Solver) step(t, h float64) error {
 	s.scatter(s.slope, panel(stages), s.group)
 	s.tape.keepStep(t, h, s.group, size)
 	return nil
+}
+
+// meanSquares returns, for each row of the current group, the mean square over its
+// columns of v/(tolerance·(1 + |y|)). It overwrites v.
+func (s *Solver) meanSquares(v, y []float64) []float64 {
+	lanes := len(v) / s.cols
+	s.norms = resize(s.norms, 2*lanes)
+	sums, allowed := s.norms[:lanes], s.norms[lanes:]
+	clear(sums)
+	for at := 0; at < len(v); at += lanes {
+		share := v[at:][:lanes]
+		vec.Abs(allowed, y[at:][:lanes])
+		vec.ShiftScale(allowed, allowed, 1, s.control.Tolerance)
+		vec.Div(share, share, allowed)
+		vec.AddMul(sums, share, share)
+	}
+	vec.Affine(sums, sums, 1/float64(s.cols), 0)
+	return sums
 }
