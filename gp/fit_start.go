@@ -109,6 +109,7 @@ type sketch struct {
 	field
 	guess      guess
 	best       Covariance
+	bestSets   *vecchia
 	likelihood float64 // of the best, per sample
 }
 
@@ -128,10 +129,7 @@ func (f *field) start(ctx context.Context) error {
 	if err := s.scan(ctx); err != nil {
 		return err
 	}
-	s.cov = s.best
-	if err := s.draw(ctx, &s.cov); err != nil {
-		return err
-	}
+	s.cov, s.sets = s.best, s.bestSets
 	err := s.maximize(ctx)
 	f.cov, f.passes = s.cov, s.passes
 	return err
@@ -161,12 +159,14 @@ func (s *sketch) scan(ctx context.Context) error {
 	if !s.cov.isOpen(azimuthTerm) {
 		return nil
 	}
-	g, err := s.guess, s.draw(ctx, &s.best)
-	s.likelihood = math.Inf(-1) // An isotropic start could not turn.
-	for g.minor = 0.7; g.azimuth < 180 && err == nil; g.azimuth += 45 {
-		err = s.try(ctx, g)
+	g := s.guess
+	s.sets, s.likelihood = s.bestSets, math.Inf(-1) // An isotropic start could not turn.
+	for g.minor = 0.7; g.azimuth < 180; g.azimuth += 45 {
+		if err := s.try(ctx, g); err != nil {
+			return err
+		}
 	}
-	return err
+	return nil
 }
 
 func (s *sketch) tryRanges(ctx context.Context, g guess) error {
@@ -193,7 +193,7 @@ func (s *sketch) try(ctx context.Context, g guess) error {
 	c := s.fill(g)
 	score, err := s.evaluate(ctx, c, nil)
 	if p := score.profile(&c); err == nil && p.logLikelihood()/score.count > s.likelihood {
-		s.guess, s.best, s.likelihood = g, p.applyTo(c), p.logLikelihood()/score.count
+		s.guess, s.best, s.bestSets, s.likelihood = g, p.applyTo(c), s.sets, p.logLikelihood()/score.count
 	}
 	return err
 }
