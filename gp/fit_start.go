@@ -115,8 +115,8 @@ type sketch struct {
 
 const sketchSize = 1024
 
-// start gives every free parameter a value, from the optimum of a sketch.
-func (f *field) start(ctx context.Context) error {
+// start gives every free parameter a value, found on a sketch.
+func (f *field) start(ctx context.Context) (err error) {
 	if err := f.regressPlainly(); err != nil {
 		return err
 	}
@@ -130,7 +130,9 @@ func (f *field) start(ctx context.Context) error {
 		return err
 	}
 	s.cov, s.sets = s.best, s.bestSets
-	err := s.maximize(ctx)
+	if f.cov.isOpen(rangeTerm) { // Ranges that have a start may be better than a sketch's.
+		err = s.maximize(ctx)
+	}
 	f.cov, f.passes = s.cov, s.passes
 	return err
 }
