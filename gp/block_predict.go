@@ -25,8 +25,10 @@ func (m *Model) predictBlocks(ctx context.Context, centres [][]float64, q Query)
 		return nil, err
 	}
 	q.Ground, q.Neighbors = true, cmp.Or(q.Neighbors, defaultNeighbors)
-	for i := range m.parts {
-		a, err := newAverager(&m.parts[i], centres, q)
+	samples := m.samples.Targets()
+	for i, p := range m.parts {
+		probes := q.Block.points(samples, spreadOut(p.rows))
+		a, err := newAverager(ctx, &m.parts[i], centres, probes, q)
 		if err != nil {
 			return nil, err
 		}
@@ -62,7 +64,8 @@ type blockColumn struct {
 	borrower  *borrower   // nil unless the variable borrows
 }
 
-func newAverager(p *part, centres [][]float64, q Query) (a *averager, err error) {
+// newAverager takes the points of a few blocks among the samples as probes.
+func newAverager(ctx context.Context, p *part, centres, probes [][]float64, q Query) (a *averager, err error) {
 	a = &averager{summary: newSampler(nil, len(p.krigers), q), centres: centres, run: q.Block.count()}
 	for range p.nonNegative {
 		gaps := cols.New(2+len(q.Quantiles)+len(q.Cutoffs), len(centres[0]))
@@ -73,7 +76,11 @@ func newAverager(p *part, centres [][]float64, q Query) (a *averager, err error)
 		a.out = append(a.out, Prediction{Mean: gaps[0], SD: gaps[1], Quantiles: gaps[2:end:end], Above: gaps[end:]})
 	}
 	for c, k := range p.krigers {
-		column := blockColumn{kriger: k, neighbors: k.neighborsToCover(q), draws: latinDraws(a.summary.draws[c], a.run, c)}
+		column := blockColumn{kriger: k, draws: latinDraws(a.summary.draws[c], a.run, c)}
+		if column.neighbors, err = k.neighborsToScreen(ctx, probes, q.Neighbors); err != nil {
+			return nil, err
+		}
+		column.neighbors = k.neighborsToCover(q.Block, column.neighbors)
 		if k.sites.globe == nil {
 			column.prior = k.covariancesAmong(newSites(q.Block.offsets(k.sites.dim)).points)
 		}
@@ -110,7 +117,7 @@ func (k *kriger) covariancesAmong(places []near.Point) []float64 {
 const drawsAtOnce = 32
 
 // latinDraws returns panels of drawsAtOnce rows. Their first column holds the
-// leading draws, and each of the others a shuffle of them.
+// leading draws, and each of the others a shuffle of them. One more column holds ones.
 func latinDraws(leading []float64, columns, seed int) [][]float64 {
 	column, random := slices.Clone(leading), rand.New(rand.NewPCG(uint64(seed), 0))
 	panels := make([][]float64, len(leading)/drawsAtOnce)
@@ -120,22 +127,47 @@ func latinDraws(leading []float64, columns, seed int) [][]float64 {
 		}
 		random.Shuffle(len(column), func(i, j int) { column[i], column[j] = column[j], column[i] })
 	}
+	for i := range panels {
+		panels[i] = append(panels[i], slices.Repeat([]float64{1}, drawsAtOnce)...)
+	}
 	return panels
 }
 
-// neighborsToCover doubles the query's neighbours, up to 512, while half of
+// spreadOut returns up to 16 of some items, evenly spaced.
+func spreadOut[T any](all []T) (some []T) {
+	for i := 0; i < len(all); i += 1 + len(all)/16 {
+		some = append(some, all[i])
+	}
+	return some
+}
+
+// neighborsToScreen returns a quarter or a half of the neighbours, if the rest would
+// barely lower the variance at the probes, and so barely change their correlations.
+func (k *kriger) neighborsToScreen(ctx context.Context, probes [][]float64, neighbors int) (int, error) {
+	const barely = 1.004
+	all, err := k.krige(ctx, probes, neighbors, false)
+	for fewer := (neighbors + 3) / 4; fewer < neighbors && err == nil; fewer *= 2 {
+		var some kriged
+		some, err = k.krige(ctx, probes, fewer, false)
+		if vec.Sum(some.plain) <= barely*vec.Sum(all.plain) {
+			return fewer, err
+		}
+	}
+	return neighbors, err
+}
+
+// neighborsToCover doubles some neighbours, up to 512, while half of
 // them would lie within the corners of a block among the samples.
-func (k *kriger) neighborsToCover(q Query) int {
+func (k *kriger) neighborsToCover(b Block, neighbors int) int {
 	ix, _ := k.prepare()
 	var corner near.Point
-	for a, side := range q.Block.Size {
+	for a, side := range b.Size {
 		corner[a] = side / 2 * k.sites.unitLength(a)
 	}
 	corner = ix.chart.locate(corner)
 	var search near.Searcher
-	neighbors := q.Neighbors
-	for i := 0; i < len(ix.points); i += 1 + len(ix.points)/16 {
-		for neighbors < 512 && search.Reach(ix.tree, ix.chart.locate(ix.points[i]), (neighbors+1)/2) < math.Sqrt(dot(corner, corner)) {
+	for _, p := range spreadOut(ix.points) {
+		for neighbors < 512 && search.Reach(ix.tree, ix.chart.locate(p), (neighbors+1)/2) < math.Sqrt(dot(corner, corner)) {
 			neighbors *= 2
 		}
 	}
@@ -172,7 +204,7 @@ func (a *averager) spread(rows []int, points [][]float64, b belief) error {
 	for _, c := range a.columns {
 		factors = append(factors, c.factorPoints(a.centres, rows, points))
 	}
-	roots, means := scratch.Columns(len(factors), a.run*a.run), scratch.Columns(len(factors), a.run*drawsAtOnce)
+	roots := scratch.Columns(len(factors), a.run*(a.run+1))
 	samples := scratch.Columns(len(a.out), len(a.summary.draws[0]))
 	for lane, row := range rows {
 		block := b.rows(lane*a.run, (lane+1)*a.run)
@@ -180,10 +212,10 @@ func (a *averager) spread(rows []int, points [][]float64, b belief) error {
 			scaledRoot(root, factors[k], lane, block.variance[k])
 			leadWithMean(root, a.run)
 			for i, mean := range block.mean[k] {
-				vec.Fill(means[k][i*drawsAtOnce:][:drawsAtOnce], mean)
+				root[i*(a.run+1)+a.run] = mean
 			}
 		}
-		if err := a.draw(samples, roots, means, scratch); err != nil {
+		if err := a.draw(samples, roots, scratch); err != nil {
 			return err
 		}
 		for j, sample := range samples {
@@ -198,8 +230,9 @@ func (a *averager) spread(rows []int, points [][]float64, b belief) error {
 }
 
 // draw writes each variable's draws of one block. In each latent column, its
-// points are their means plus a root times standard normal draws.
-func (a *averager) draw(samples, roots, means [][]float64, scratch *warp.Scratch) error {
+// points are a root times standard normal draws, plus their means, which end the
+// root's rows.
+func (a *averager) draw(samples, roots [][]float64, scratch *warp.Scratch) error {
 	defer scratch.Release(scratch.Mark())
 	size := a.run * drawsAtOnce
 	z, x, spare := scratch.Columns(len(roots), size), scratch.Columns(len(samples), size), scratch.Columns(len(samples), size)
@@ -207,8 +240,7 @@ func (a *averager) draw(samples, roots, means [][]float64, scratch *warp.Scratch
 	vec.Fill(shares, 1/float64(a.run))
 	for panel := range a.columns[0].draws {
 		for k, c := range a.columns {
-			vec.Combine(z[k], vec.Dense(roots[k], a.run, a.run), c.draws[panel], drawsAtOnce)
-			vec.Add(z[k], z[k], means[k])
+			vec.Combine(z[k], vec.Dense(roots[k], a.run, a.run+1), c.draws[panel], drawsAtOnce)
 		}
 		if err := a.values(x, spare, z); err != nil {
 			return err
@@ -279,12 +311,12 @@ func (c *blockColumn) posterior(centres [][]float64, rows []int, points [][]floa
 	return triangle
 }
 
-// scaledRoot writes one lane's factor as a full matrix, with each row scaled to
-// give a variance.
+// scaledRoot writes one lane's factor as a full matrix with a spare column, and
+// scales each row to give a variance.
 func scaledRoot(root []float64, factor []vec.Lanes, lane int, variances []float64) {
 	clear(root)
 	for i, variance := range variances {
-		row := root[i*len(variances):][:i+1]
+		row := root[i*(len(variances)+1):][:i+1]
 		for j := range row {
 			row[j] = factor[vec.Triangle(i)+j][lane]
 		}
@@ -296,13 +328,13 @@ func scaledRoot(root []float64, factor []vec.Lanes, lane int, variances []float6
 // leadWithMean reflects the rows of a root, which keeps the covariance, so that
 // the points' mean depends on the leading draws alone. Those are evenly spread.
 func leadWithMean(root []float64, n int) {
-	normal := make([]float64, n)
-	for row := range slices.Chunk(root, n) {
+	normal := make([]float64, n+1)
+	for row := range slices.Chunk(root, n+1) {
 		floats.Add(normal, row)
 	}
 	normal[0] += math.Copysign(floats.Norm(normal, 2), normal[0])
 	if squared := vec.Dot(normal, normal); squared > 0 {
-		for row := range slices.Chunk(root, n) {
+		for row := range slices.Chunk(root, n+1) {
 			floats.AddScaled(row, -2*vec.Dot(row, normal)/squared, normal)
 		}
 	}

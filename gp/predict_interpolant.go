@@ -12,6 +12,8 @@ type interpolant struct {
 	exact  func(y, x []float64) error
 	lo, hi float64
 	pieces [][4]float64
+	// tame says that no piece can overflow.
+	tame bool
 }
 
 func newInterpolant(exact func(y, x []float64) error, lo, hi float64) (*interpolant, error) {
@@ -20,7 +22,8 @@ func newInterpolant(exact func(y, x []float64) error, lo, hi float64) (*interpol
 	for i := range x {
 		x[i] = lo + (hi-lo)*float64(i-1)/pieces
 	}
-	f, err := &interpolant{exact, lo, hi, make([][4]float64, pieces)}, exact(y, x)
+	err := exact(y, x)
+	f := &interpolant{exact, lo, hi, make([][4]float64, pieces), vec.Within(y, -largest, largest)}
 	for i := range f.pieces {
 		before, after, last := y[i]-y[i+1], y[i+2]-y[i+1], y[i+3]-y[i+1]
 		f.pieces[i] = [4]float64{y[i+1], after - before/3 - last/6, (before + after) / 2, (last-before)/6 - after/2}
@@ -38,7 +41,7 @@ func (f *interpolant) at(y, x []float64) error {
 		vec.Bin(piece, y, y, len(f.pieces)-1)
 		vec.Cubic(y, nil, f.pieces, piece, y)
 	}
-	if vec.Within(x, f.lo, f.hi) && vec.Within(y, -math.MaxFloat64, math.MaxFloat64) {
+	if vec.Within(x, f.lo, f.hi) && (f.tame || vec.Within(y, -math.MaxFloat64, math.MaxFloat64)) {
 		return nil
 	}
 	for i, v := range x {

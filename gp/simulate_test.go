@@ -246,6 +246,15 @@ func TestBlocksAgreeWithDenseBlockKriging(t *testing.T) {
 	}
 }
 
+func TestBlocksTakeFewerNeighboursOnlyWhereTheyScreen(t *testing.T) {
+	for form, want := range map[string]int{"exponential(sill=1, range=30) + noise(0.05)": 16, "spherical(sill=0.3, range=90) + noise(0.7)": 64} {
+		k := stated(t, form, 400, 2).parts[0].krigers[0]
+		if got := must(k.neighborsToScreen(t.Context(), scatter(random(1), 50, 2), 64)); got != want {
+			t.Errorf("%s: %d neighbours, want %d", form, got, want)
+		}
+	}
+}
+
 func TestABlockIsAveragedAfterTheBackTransform(t *testing.T) {
 	m, q := fit(t, lognormal(1, 80, 2, 1), options("log", "")), Query{Block: Block{[]float64{20, 20}, []int{2, 2}}, Quantiles: []float64{0.5}}
 	centres := nodes("10:90:20,10:90:20")
