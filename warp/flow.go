@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/anamorph/anamorph/internal/cols"
 	"github.com/anamorph/anamorph/internal/field"
 	"github.com/anamorph/anamorph/internal/ode"
 	"github.com/anamorph/anamorph/internal/vec"
@@ -29,9 +30,10 @@ const (
 	leastFlowRows = 20
 	// scaleDrift is the prior standard deviation of the logarithm of a range or amplitude.
 	scaleDrift = 0.5
-	// firstStep is the solver's. Another would change what saved flows give, within their tolerance.
-	firstStep = 0.125
 )
+
+// firstSteps are those that a flow's solver may start with. The first is the default.
+var firstSteps = []float64{0.125, 0.25, 0.5}
 
 // A flow carries each row along a velocity field v from time 0 to time 1:
 //
@@ -59,7 +61,7 @@ func registerFlow(kind Kind, design func(s *settings, width int) flowDesign) {
 	load := func(s *settings, width int) (Warping, error) {
 		s.used["size"] = []float64{float64(width)}
 		tol := s.number("rtol", 1e-6)
-		f := &flow{width: width, control: ode.Control{Tolerance: tol, FirstStep: firstStep}, design: design(s, width)}
+		f := &flow{width: width, control: ode.Control{Tolerance: tol, FirstStep: firstStep(s)}, design: design(s, width)}
 		s.require(tol >= 1e-12 && tol <= 1e-2, "rtol must be from 1e-12 to 0.01, not %g", tol)
 		if s.err != nil {
 			return nil, s.err
@@ -115,6 +117,16 @@ func flowSize(s *settings, name string, otherwise, lo, hi int) int {
 		return lo
 	}
 	return int(size)
+}
+
+// firstStep reads the solver's first step, which only a trained flow has learned.
+func firstStep(s *settings) float64 {
+	if !s.initialized() || s.spec.Learned[0]["first_step"] == nil {
+		return firstSteps[0]
+	}
+	step := s.values("first_step", firstSteps[:1])[0]
+	s.require(slices.Contains(firstSteps, step), "the learned first_step must be one of %v, not %g", firstSteps, step)
+	return step
 }
 
 func timeKnots(s *settings) int { return flowSize(s, "n_steps", 10, 1, 100) }
@@ -183,6 +195,20 @@ func (f flow) settled(values []float64) (Warping, error) {
 func (f flow) with(control ode.Control) *flow {
 	f.control = control
 	return &f
+}
+
+// paced returns the flow with the first step that takes the rows x through it in the
+// fewest steps. A gentle field needs half as many as the default would take.
+func (f *flow) paced(x [][]float64) (Warping, error) {
+	z, spec, fewest := cols.New(len(x), len(x[0])), f.Spec(), math.MaxInt
+	var m field.Memory
+	for _, step := range firstSteps {
+		control := ode.Control{Tolerance: f.control.Tolerance, FirstStep: step}
+		if f.field.Forward(z, x, nil, control, &m) == nil && m.Steps() < fewest {
+			spec.Learned[0]["first_step"], fewest = []float64{step}, m.Steps()
+		}
+	}
+	return Load(spec)
 }
 
 func (f *flow) Shape() Shape { return Shape{In: f.width, Out: f.width, Costly: true} }

@@ -21,6 +21,8 @@ const (
 	trainingTolerance, trainingStep = 1e-4, 0.25
 	// A search takes at most searchRows, or searchRowsPerParam if that is more.
 	searchRows, searchRowsPerParam = 20_000, 10
+	// pacingRows are enough to choose the solver's first step.
+	pacingRows = 300
 )
 
 func isFlow(link Warping) bool {
@@ -63,7 +65,8 @@ func maximizeFlow(ctx context.Context, links []Warping, s sample) (Warping, opti
 			return trained[k].Initialize(ctx, x, s.weights)
 		}
 		if f, ok := links[k].(*flow); ok {
-			return trained[k].(*flow).with(f.control), nil
+			some, _ := sample{x: x, weights: s.weights}.holdOut(pacingRows)
+			return trained[k].(*flow).with(f.control).paced(some.x)
 		}
 		return trained[k], nil
 	})

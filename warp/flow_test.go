@@ -121,6 +121,23 @@ func TestDamagedFlowsDoNotLoad(t *testing.T) {
 	}
 }
 
+func TestAGentleFlowLearnsALongFirstStep(t *testing.T) {
+	x := whiteNoise(2, 100, 8)
+	spec := warp.Links(fit(t, "flow(inducing_points=16, 2)", x))[0].Spec()
+	near(t, "first step", [][]float64{spec.Learned[0]["first_step"]}, [][]float64{{0.5}}, 0)
+	paced, err := warp.Load(spec)
+	noError(t, err)
+	delete(spec.Learned[0], "first_step")
+	plain, err := warp.Load(spec)
+	noError(t, err)
+	near(t, "with and without it", latent(t, paced, x), latent(t, plain, x), 1e-5)
+	for _, damage := range [][]float64{{}, {nan}, {0.3}, {0.5, 0.5}} {
+		spec.Learned[0]["first_step"] = damage
+		_, err := warp.Load(spec)
+		wantError(t, err, "first_step")
+	}
+}
+
 func TestFailedSolveNamesItsRow(t *testing.T) {
 	spec := initialize(t, "flow(inducing_points=8, 2)", whiteNoise(8, 30, 2), nil).Spec()
 	spec.Learned[0]["amplitude"] = []float64{1e15}

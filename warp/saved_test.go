@@ -17,12 +17,16 @@ type savedWarping struct {
 	LogDet []float64   `json:"log_det"`
 }
 
-// Every release must open what an earlier one saved, so the file only ever grows.
+// Every release must open what an earlier one saved, so the files only ever grow.
 func TestSavedWarpingsKeepTheirMeaning(t *testing.T) {
-	text, err := os.ReadFile("testdata/version1.json")
-	noError(t, err)
 	var saved []savedWarping
-	noError(t, json.Unmarshal(text, &saved))
+	for _, name := range []string{"version1.json", "version1_first_step.json"} {
+		text, err := os.ReadFile("testdata/" + name)
+		noError(t, err)
+		var more []savedWarping
+		noError(t, json.Unmarshal(text, &more))
+		saved = append(saved, more...)
+	}
 	for _, s := range saved {
 		w, err := warp.Load(s.Spec)
 		noError(t, err)

@@ -8,6 +8,9 @@ import (
 // Memory serves one goroutine's solves, and grows to fit them. The zero value is ready.
 type Memory struct{ workspace workspace }
 
+// Steps counts the steps that all points tried in the last solve.
+func (m *Memory) Steps() int { return m.workspace.solver.Steps() }
+
 // A workspace is one goroutine's view of a field during a solve: the ode.Field,
 // with its memory and the gradient that it collects.
 type workspace struct {

@@ -105,6 +105,14 @@ func (s *Solver) solve(f Field, y []float64, n int, control Control) error {
 	}
 }
 
+// Steps counts the steps that all rows tried in the last solve.
+func (s *Solver) Steps() (count int) {
+	for _, c := range s.clocks {
+		count += c.steps
+	}
+	return count
+}
+
 // start sets every row's clock and first slope.
 func (s *Solver) start() {
 	s.clocks = resize(s.clocks, s.n)
