@@ -31,7 +31,9 @@ type Batch struct {
 	stored  []cellColumn
 	// verbatim marks records that have a cell for each column, none of which needs a change in an output.
 	verbatim []bool
-	tally    tally
+	// ends has, for each verbatim record, where its cells end.
+	ends  []int32
+	tally tally
 }
 
 // A tally counts what the notices report.
@@ -75,6 +77,7 @@ func (b *Batch) Slice(first, end int) *Batch {
 	part := &Batch{
 		reader: b.reader, lines: b.lines[first:end],
 		records: span(b.records, first, end), verbatim: span(b.verbatim, first, end),
+		ends: span(b.ends, first*len(b.reader.names), end*len(b.reader.names)),
 	}
 	for j, column := range b.Columns {
 		part.Columns = append(part.Columns, column[first:end])
@@ -124,6 +127,9 @@ func joinBatches(parts []*Batch) *Batch {
 		all.Columns = append(all.Columns, joinColumns(parts, func(b *Batch) []float64 { return b.Columns[j] }))
 		all.Censored = append(all.Censored, joinColumns(parts, func(b *Batch) []int8 { return b.Censored[j] }))
 		all.Text = append(all.Text, joinColumns(parts, func(b *Batch) []string { return b.Text[j] }))
+	}
+	for _, b := range parts {
+		all.ends = append(all.ends, b.ends...)
 	}
 	pieces := make([]cellColumn, len(parts))
 	for at := range parts[0].stored {

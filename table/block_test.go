@@ -38,7 +38,27 @@ func TestSeparatorsAndQuotesChangeNoOutput(t *testing.T) {
 	}
 }
 
-func TestRowsLongerThanABlock(t *testing.T) {
+// The files are begun on the evidence of their first rows, which the last one here refutes.
+func TestLastRowRefutesTheFirst(t *testing.T) {
+	const rows = 1000
+	for _, from := range []string{".csv", ".xlsx"} {
+		path := convert(t, "hole;depth;V\n"+strings.Repeat("A;1.5;1\n\"A\" ;2;3\n", rows/2)+"B;EOH;2\n", from)
+		got := string(readFile(t, rewrite(t, rewrite(t, path, ".parquet", "b"), ".csv", "c")))
+		want := "hole,depth,V,new,b,c\n" + strings.Repeat("A,1.5,1,1,1,1\nA,2,3,3,3,3\n", rows/2) + "B,EOH,2,2,2,2\n"
+		if got != want {
+			t.Errorf("from %s, Parquet gave %.100q, want %.100q", from, got, want)
+		}
+		path = rewrite(t, path, ".dat", "b")
+		_, got, _ = strings.Cut(string(readFile(t, path)), "\n")
+		want = "6\nhole_code\ndepth\ndepth_code\nV\nnew\nb\n" + strings.Repeat("1 1.5 -1e30 1 1 1\n1 2 -1e30 3 3 3\n", rows/2) + "2 -1e30 1 2 2 2\n"
+		if got != want {
+			t.Errorf("from %s, Geo-EAS is %.100q, want %.100q", from, got, want)
+		}
+		check(t, string(readFile(t, path+".key.csv")), "column,code,text\nhole_code,1,A\nhole_code,2,B\ndepth_code,1,EOH\n")
+	}
+}
+
+func TestLongRows(t *testing.T) {
 	text := "note,V\n"
 	for _, length := range []int{254, 255, 256, 1_000_000, 1, 900_000} {
 		text += strings.Repeat("a", length) + ",1\n"

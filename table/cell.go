@@ -21,8 +21,17 @@ type cell struct {
 	text   string
 	number float64
 	kind   kind
+	traits
+}
+
+// A cell's traits are a struct of their own, as the compiler keeps at most four fields in registers.
+type traits struct {
 	// quoted says that a text table had quotes around the cell.
 	quoted bool
+	// nature is set by judge, which also gives text of a numberNature its number.
+	nature nature
+	// tidy marks text that is a number without padding, and all ASCII. It need not mark all.
+	tidy bool
 }
 
 // String returns the cell's text. A number's reads back exactly.
@@ -57,4 +66,17 @@ func (b *Batch) cells(dst []cell, row int) []cell {
 		dst = append(dst, c)
 	}
 	return dst
+}
+
+// numbersWith returns the stored numbers of each of the table's columns, which may
+// be nil, followed by the new columns. The batch may be nil too.
+func (b *Batch) numbersWith(columns [][]float64) [][]float64 {
+	if b == nil {
+		return columns
+	}
+	all := make([][]float64, len(b.reader.names))
+	for j, column := range b.stored {
+		all[j] = column.numbers
+	}
+	return append(all, columns...)
 }

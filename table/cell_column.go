@@ -42,6 +42,11 @@ func (c *cellColumn) isNumber(row int) bool {
 	return k == kindNumber || k == kindFloat32 || k == kindInteger && (c.texts == nil || c.texts[row] == "")
 }
 
+// isPlainNumber reports whether a row's cell is written just as its entry in numbers is.
+func (c *cellColumn) isPlainNumber(row int) bool {
+	return c.kinds[row] == kindNumber || c.kinds[row] == kindInteger && c.isNumber(row) && math.Abs(c.numbers[row]) < 1e15
+}
+
 func (c *cellColumn) at(row int) cell {
 	k := c.kinds[row]
 	switch {

@@ -2,6 +2,7 @@ package table
 
 import (
 	"math"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -40,28 +41,22 @@ const (
 // within reports whether n has none but the allowed natures.
 func (n nature) within(allowed nature) bool { return n&^allowed == 0 }
 
-func natureOf(c *cell) nature {
+func (c *cell) judge() {
 	switch c.kind {
 	case kindNumber:
-		return floatNature(c.number)
+		if c.nature = realNature; math.IsNaN(c.number) {
+			c.nature = emptyNature
+		}
 	case kindBool:
-		return boolNature
+		c.nature = boolNature
 	case kindDate, kindTimestamp:
-		_, n := timeIn(c)
-		return n
+		_, c.nature = timeIn(c)
+	default:
+		c.nature, c.number = textNature(trimSpace(c.text))
+		if c.kind == kindText && c.nature&numericNature != 0 || c.kind == kindDecimal && countSignificant(c.text) > 15 {
+			c.nature = numeralNature
+		}
 	}
-	n := textNature(trimSpace(c.text))
-	if c.kind == kindText && n&numericNature != 0 || c.kind == kindDecimal && countSignificant(c.text) > 15 {
-		return numeralNature
-	}
-	return n
-}
-
-func floatNature(v float64) nature {
-	if math.IsNaN(v) {
-		return emptyNature
-	}
-	return realNature
 }
 
 func countSignificant(decimal string) int {
@@ -83,30 +78,30 @@ func timeIn(c *cell) (time.Time, nature) {
 	return t, n
 }
 
-func textNature(text string) nature {
+// textNature returns the number too, if the text is one.
+func textNature(text string) (nature, float64) {
 	if text == "" {
-		return emptyNature
+		return emptyNature, 0
 	}
 	if isDigit(text[len(text)-1]) && text[0] >= 'A' && text[0] <= 'z' {
-		return labelNature
-	}
-	if n, length := plainNature(text); length == len(text) {
-		return n
+		return labelNature, 0
 	}
 	if strings.IndexByte("0123456789+-.−", text[0]) >= 0 {
 		if v, ok := parseNumber(text, false); ok {
-			return oddNumberNature(text, v)
+			return spelledNature(text, v), v
 		}
 	}
-	for _, word := range missingWords {
-		if len(word) == len(text) && strings.EqualFold(word, text) {
-			return gapNature
-		}
+	switch {
+	case isGapWord(text):
+		return gapNature, 0
+	case !strings.ContainsFunc(text, unicode.IsDigit) || isLimit(text):
+		return remarkNature, 0
 	}
-	if !strings.ContainsFunc(text, unicode.IsDigit) || isLimit(text) {
-		return remarkNature
-	}
-	return labelNature
+	return labelNature, 0
+}
+
+func isGapWord(text string) bool {
+	return slices.ContainsFunc(missingWords, func(word string) bool { return len(word) == len(text) && strings.EqualFold(word, text) })
 }
 
 func isLimit(text string) bool {
@@ -114,60 +109,29 @@ func isLimit(text string) bool {
 	return side != 0
 }
 
-// plainNature knows a few digits with an optional minus and point at the start of
-// text, and returns their length too. That is 0 if there are none.
-func plainNature(text string) (n nature, length int) {
+// spelledNature is that of text that reads as the number v.
+func spelledNature(text string, v float64) nature {
 	digits := strings.TrimPrefix(text, "-")
-	whole := countDigits(digits)
-	length = len(text) - len(digits) + whole
-	hasPoint := length < len(text) && text[length] == '.'
-	if hasPoint {
-		length += 1 + countDigits(text[length+1:])
+	if digits[0] == '+' || digits[0] == "−"[0] {
+		digits = strings.TrimLeft(digits, "+−")
 	}
-	switch {
-	case whole == 0 || length > 40:
-		return emptyNature, 0
-	case whole > 1 && digits[0] == '0' || whole > 18:
-		return numeralNature, length
-	case hasPoint:
-		return realNature, length
-	case whole > 15:
-		return longNature, length
+	whole := 0
+	for whole < len(digits) && isDigit(digits[whole]) {
+		whole++
 	}
-	return integerNature, length
-}
-
-// oddNumberNature is for a number with an exponent, a plus or no digit before its point.
-func oddNumberNature(text string, v float64) nature {
-	digits := strings.TrimLeft(text, "+-−")
-	whole := countDigits(digits)
-	mantissa := digits[:strings.IndexAny(digits+"e", "eEdD")]
-	underflows := v == 0 && strings.ContainsAny(mantissa, "123456789")
-	if whole > 1 && digits[0] == '0' || whole == len(digits) && (text[0] == '+' || whole > 15) || underflows {
+	mantissa := func() string { return digits[:strings.IndexAny(digits+"e", "eEdD")] }
+	plainSign := text[0] != '+' && text[0] != "−"[0]
+	switch underflows := v == 0 && strings.ContainsAny(mantissa(), "123456789"); {
+	case whole > 1 && digits[0] == '0' || whole > 18 && plainSign && mantissa() == digits || underflows:
+		return numeralNature
+	case whole < len(digits):
+		return realNature
+	case plainSign && whole > 15:
+		return longNature
+	case plainSign:
+		return integerNature
+	case text[0] == '+' || whole > 15:
 		return numeralNature
 	}
 	return realNature
-}
-
-func countDigits(text string) (n int) {
-	if len(text) >= 8 {
-		if n = leadingDigits(load8(text)); n < 8 {
-			return n
-		}
-	}
-	for n < len(text) && isDigit(text[n]) {
-		n++
-	}
-	return n
-}
-
-// numberIn returns the value of a cell, and whether it has one.
-func numberIn(c *cell) (float64, bool) {
-	if c.kind == kindNumber {
-		return c.number, !math.IsNaN(c.number)
-	}
-	if text := trimSpace(c.text); text != "" {
-		return parseNumber(text, false)
-	}
-	return 0, false
 }

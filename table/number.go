@@ -14,11 +14,7 @@ var (
 
 // parseNumber reads a finite decimal number, in which the exponent may be Fortran's D.
 func parseNumber(text string, decimalComma bool) (float64, bool) {
-	mark := byte('.')
-	if decimalComma {
-		mark = ','
-	}
-	if v, length := scanNumber(text, mark); length == len(text) {
+	if v, length := scanNumber(text, markOf(decimalComma)); length == len(text) {
 		return v, length > 0
 	}
 	if !strings.ContainsAny(text, "0123456789") || text[0] == '<' {
@@ -41,6 +37,13 @@ func parseNumber(text string, decimalComma bool) (float64, bool) {
 		}
 	}
 	return v, err == nil && v-v == 0
+}
+
+func markOf(decimalComma bool) byte {
+	if decimalComma {
+		return ','
+	}
+	return '.'
 }
 
 // isNumber reports whether text is a number with either decimal mark.

@@ -132,6 +132,24 @@ func (f *draft) withdraw() {
 	f.set.Drop(f.Output)
 }
 
+// rewind empties a file. A stream must have had nothing yet.
+func (f *draft) rewind() error {
+	if f.isStream() {
+		return nil
+	}
+	_, err := f.file.Seek(0, io.SeekStart)
+	return f.fault(cmp.Or(err, f.file.Truncate(0)))
+}
+
+// scratch returns a temporary file that lasts as long as the draft's set.
+func (f *draft) scratch() (*disk.Scratch, error) {
+	file, err := disk.NewScratch(f.path)
+	if err == nil {
+		f.set.scratch = append(f.set.scratch, file)
+	}
+	return file, f.fault(err)
+}
+
 func (f *draft) Write(p []byte) (int, error) {
 	n, err := f.file.Write(p)
 	return n, f.fault(cmp.Or(err, f.syncAhead(n)))

@@ -22,22 +22,34 @@ type parquetType struct {
 	encode func(dst []byte, c *cell) []byte
 }
 
+var (
+	parquetInteger = &parquetType{parquet.Int64Type, plainInteger}
+	parquetDouble  = &parquetType{parquet.DoubleType, plainDouble}
+	parquetBool    = &parquetType{parquet.BooleanType, plainBool}
+	parquetDate    = &parquetType{parquet.Date().Type(), plainDate}
+	parquetTime    = &parquetType{parquet.TimestampAdjusted(parquet.Microsecond, false).Type(), plainTimestamp}
+	parquetUTCTime = &parquetType{parquet.TimestampAdjusted(parquet.Microsecond, true).Type(), plainTimestamp}
+	parquetString  = &parquetType{parquet.String().Type(), plainString}
+)
+
 // parquetTypeOf returns the type that loses none of a column's cells.
-func parquetTypeOf(column nature) parquetType {
+func parquetTypeOf(column nature) *parquetType {
 	const integers = integerNature | longNature
 	switch {
 	case column&integers != 0 && column.within(integers|gapNature):
-		return parquetType{parquet.Int64Type, plainInteger}
+		return parquetInteger
 	case column&realNature != 0 && column.within(numberNature|gapNature) || column == emptyNature:
-		return parquetType{parquet.DoubleType, plainDouble}
+		return parquetDouble
 	case column == boolNature:
-		return parquetType{parquet.BooleanType, plainBool}
+		return parquetBool
 	case column == dateNature:
-		return parquetType{parquet.Date().Type(), plainDate}
-	case column == utcTimeNature, column.within(dateNature | timeNature):
-		return parquetType{parquet.TimestampAdjusted(parquet.Microsecond, column == utcTimeNature).Type(), plainTimestamp}
+		return parquetDate
+	case column == utcTimeNature:
+		return parquetUTCTime
+	case column.within(dateNature | timeNature):
+		return parquetTime
 	}
-	return parquetType{parquet.String().Type(), plainString}
+	return parquetString
 }
 
 func (t parquetType) element(name string) meta.SchemaElement {
@@ -52,15 +64,20 @@ func (t parquetType) element(name string) meta.SchemaElement {
 }
 
 func plainInteger(dst []byte, c *cell) []byte {
-	if n, err := strconv.ParseInt(strings.TrimSpace(c.text), 10, 64); err == nil {
+	switch c.nature {
+	case integerNature:
+		return binary.LittleEndian.AppendUint64(dst, uint64(int64(c.number)))
+	case longNature:
+		n, _ := strconv.ParseInt(strings.TrimSpace(c.text), 10, 64) // 18 digits fit
 		return binary.LittleEndian.AppendUint64(dst, uint64(n))
+	default:
+		return dst
 	}
-	return dst
 }
 
 func plainDouble(dst []byte, c *cell) []byte {
-	if v, ok := numberIn(c); ok {
-		return appendFloat64(dst, v)
+	if c.nature&numberNature != 0 {
+		return appendFloat64(dst, c.number)
 	}
 	return dst
 }
@@ -104,7 +121,7 @@ const parquetPageBytes = 1 << 18
 // version and in the plain encoding, which every reader knows.
 type parquetChunk struct {
 	name string
-	of   parquetType
+	of   *parquetType
 	// The open page has a level for each row, 0 for a null and else 1, and the values of the others.
 	levels, values []byte
 	// pages holds the closed ones, and plainBytes is their size before compression.
@@ -120,29 +137,44 @@ func (c *parquetChunk) codec() compress.Codec {
 	return &parquet.Uncompressed
 }
 
-func (c *parquetChunk) addCells(b *block, places []uint32) {
-	levels, values, from := c.levels, c.values, new(cell)
-	for _, at := range places {
-		b.load(from, at)
-		size, level := len(values), byte(1)
-		if values = c.of.encode(values, from); len(values) == size {
-			level = 0
+// add takes the rows from lo up to hi of a block's jth column.
+func (c *parquetChunk) add(b *block, j, lo, hi int) (err error) {
+	for lo < hi && err == nil {
+		if j < len(b.cells) {
+			lo += c.addCells(b.cells[j][lo:hi])
+		} else {
+			lo += c.addNumbers(b.numbers[j-len(b.cells)][lo:hi])
 		}
-		levels = append(levels, level)
+		if len(c.values) >= parquetPageBytes {
+			err = c.closePage()
+		}
 	}
-	c.levels, c.values = levels, values
+	return err
 }
 
-func (c *parquetChunk) addNumbers(numbers []float64) {
+// addCells and addNumbers stop when the page is full, and return how many rows they took.
+func (c *parquetChunk) addCells(cells []cell) (rows int) {
 	levels, values := c.levels, c.values
-	for _, v := range numbers {
-		if math.IsNaN(v) {
+	for ; rows < len(cells) && len(values) < parquetPageBytes; rows++ {
+		size := len(values)
+		values = c.of.encode(values, &cells[rows])
+		levels = append(levels, byte(min(len(values)-size, 1)))
+	}
+	c.levels, c.values = levels, values
+	return rows
+}
+
+func (c *parquetChunk) addNumbers(numbers []float64) (rows int) {
+	levels, values := c.levels, c.values
+	for ; rows < len(numbers) && len(values) < parquetPageBytes; rows++ {
+		if v := numbers[rows]; math.IsNaN(v) {
 			levels = append(levels, 0)
 		} else {
 			levels, values = append(levels, 1), appendFloat64(values, v)
 		}
 	}
 	c.levels, c.values = levels, values
+	return rows
 }
 
 func (c *parquetChunk) closePage() error {

@@ -22,7 +22,8 @@ var parquetFormat = format{
 	extensions: []string{".parquet"},
 	check:      func(c *Contents) error { return c.checkHeader(checkUTF8) },
 	start: func(f *draft, c *Contents) (encoder, error) {
-		return (&typedEncoder{to: &parquetEncoder{file: f, names: c.header()}, file: f, checkCell: checkUTF8}).start(c)
+		alike := func(a, b nature) bool { return parquetTypeOf(a) == parquetTypeOf(b) }
+		return (&typedEncoder{to: &parquetEncoder{file: f, names: c.header()}, file: f, alike: alike, checkCell: checkUTF8}).start(c)
 	},
 }
 
@@ -38,8 +39,8 @@ type parquetEncoder struct {
 	rows, bytes int
 }
 
-func (e *parquetEncoder) begin(natures []nature, rows int) error {
-	e.footer = meta.FileMetaData{Version: 1, NumRows: int64(rows), CreatedBy: "anamorph version 1"}
+func (e *parquetEncoder) begin(natures []nature, _ int) error {
+	*e = parquetEncoder{file: e.file, names: e.names, footer: meta.FileMetaData{Version: 1, CreatedBy: "anamorph version 1"}}
 	e.footer.Schema = append(e.footer.Schema, meta.SchemaElement{Name: "schema", NumChildren: thrift.New(int32(len(e.names)))})
 	taken := make(map[string]bool)
 	for j, name := range e.names {
@@ -71,26 +72,19 @@ func (e *parquetEncoder) put(p []byte) error {
 	return err
 }
 
-func (e *parquetEncoder) writeBlock(b *block) error {
-	e.rows, e.bytes = e.rows+b.rows, e.bytes+b.bytes
+func (e *parquetEncoder) writeBlock(b *block) (err error) {
 	// A row group waits in memory. Wide ones are larger, as each column of each stays there in the footer.
-	full := e.bytes >= max(24<<20, len(e.columns)<<13)
-	err := par.For(len(e.columns), func(j int) error {
-		c := &e.columns[j]
-		if j < len(b.cells) {
-			c.addCells(b, b.cells[j])
-		} else {
-			c.addNumbers(b.numbers[j-len(b.cells)])
+	groupBytes := max(24<<20, len(e.columns)<<13)
+	for lo, hi := 0, 0; lo < b.rows() && err == nil; lo = hi {
+		for ; hi < b.rows() && e.bytes < groupBytes; hi++ {
+			e.rows, e.bytes = e.rows+1, e.bytes+b.textBytes(hi)+8*len(e.columns)
 		}
-		if full || len(c.values) >= parquetPageBytes {
-			return c.closePage()
+		err = par.For(len(e.columns), func(j int) error { return e.columns[j].add(b, j, lo, hi) })
+		if err == nil && e.bytes >= groupBytes {
+			err = e.closeGroup()
 		}
-		return nil
-	})
-	if err != nil || !full {
-		return err
 	}
-	return e.closeGroup()
+	return err
 }
 
 func (e *parquetEncoder) closeGroup() error {
@@ -114,6 +108,7 @@ func (e *parquetEncoder) closeGroup() error {
 		}
 		c.pages, c.plainBytes, c.nulls = c.pages[:0], 0, 0
 	}
+	e.footer.NumRows += group.NumRows
 	e.footer.RowGroups, e.rows, e.bytes = append(e.footer.RowGroups, group), 0, 0
 	return nil
 }

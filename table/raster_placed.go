@@ -95,12 +95,8 @@ type placingEncoder struct {
 }
 
 func startPlacing(f *draft, _ *Contents) (encoder, error) {
-	waiting, err := disk.NewScratch(f.path)
-	if err != nil {
-		return nil, f.fault(err)
-	}
-	f.set.scratch = append(f.set.scratch, waiting)
-	return &placingEncoder{file: f, waiting: waiting}, nil
+	waiting, err := f.scratch()
+	return &placingEncoder{file: f, waiting: waiting}, err
 }
 
 func (e *placingEncoder) write(b *Batch, columns [][]float64) error {

@@ -210,7 +210,7 @@ func (r *Reader) All(ctx context.Context) (*Batch, error) {
 	var parts []*Batch
 	err := r.Each(ctx, func(b *Batch) error {
 		if r.numbersOnly {
-			b.records, b.verbatim, b.stored = nil, nil, nil
+			b.records, b.verbatim, b.ends, b.stored = nil, nil, nil, nil
 		}
 		parts = append(parts, b)
 		return nil

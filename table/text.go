@@ -19,30 +19,33 @@ const encodingAdvice = "name the file's code page, as in --encoding windows-1252
 type textSource struct {
 	reader  *Reader
 	scanner recordScanner
-	// head holds records that were scanned to find the layout, and not yet used.
+	// head holds records that are scanned and not yet used: at first, those that settle the layout.
 	head      []string
 	headLines []int
+	// room and roomForLines are the memory of later heads.
+	room         []string
+	roomForLines []int
 	// empties counts empty rows, which are rows only if another follows.
 	empties int
 	totals  totalWatch
 	// rows is the size of the latest batch.
 	rows int
-	// plan gives each column's decoder, or -1. It is nil if no row can be plain.
-	plan []int
+	// passed lists the columns that no decoder reads.
+	passed []int
 }
 
 func openText(r *Reader, content io.Reader, options Options) (source, error) {
-	var decoder transform.Transformer = transform.Nop
+	var toUTF8 transform.Transformer = transform.Nop
 	if options.Encoding != "" {
 		encoding, err := htmlindex.Get(options.Encoding)
 		if err != nil {
 			return nil, fmt.Errorf("there is no encoding %q; name one such as windows-1252, latin2, shift_jis or utf-16le", options.Encoding)
 		}
 		if encoding != unicode.UTF8 { // whose decoder replaces what is not valid
-			decoder = encoding.NewDecoder()
+			toUTF8 = encoding.NewDecoder()
 		}
 	}
-	s := &textSource{reader: r, scanner: recordScanner{window: newWindow(content, decoder)}}
+	s := &textSource{reader: r, scanner: recordScanner{window: newWindow(content, toUTF8)}}
 	if err := s.readHead(); err != nil {
 		return nil, err
 	}
@@ -50,7 +53,12 @@ func openText(r *Reader, content io.Reader, options Options) (source, error) {
 		return nil, err
 	}
 	r.setDecimalComma(options.DecimalComma || r.hasDecimalCommas(s.head, r.decoders))
-	s.plan, s.rows = planColumns(r), len(s.head)
+	s.rows = len(s.head)
+	for at := range r.names {
+		if !slices.ContainsFunc(r.decoders, func(d decoder) bool { return d.at == at }) {
+			s.passed = append(s.passed, at)
+		}
+	}
 	return s, nil
 }
 
@@ -102,24 +110,30 @@ func (s *textSource) scanError() error {
 	return err
 }
 
-// nextRecord returns the records that were read ahead, and then the scanner's.
-func (s *textSource) nextRecord() (record string, line int, ok bool) {
-	if len(s.head) == 0 {
-		return s.scanner.next()
+// scanAhead reports whether head has a record, after filling it if need be.
+func (s *textSource) scanAhead() bool {
+	if len(s.head) > 0 {
+		return true
 	}
-	record, line = s.head[0], s.headLines[0]
-	s.head, s.headLines = s.head[1:], s.headLines[1:]
-	return record, line, true
+	if s.room, s.roomForLines = s.scanner.nextLines(s.room[:0], s.roomForLines[:0]); len(s.room) == 0 {
+		if record, line, ok := s.scanner.next(); ok {
+			s.room, s.roomForLines = append(s.room, record), append(s.roomForLines, line)
+		}
+	}
+	s.head, s.headLines = s.room, s.roomForLines
+	return len(s.head) > 0
 }
 
 func (s *textSource) next() (*Batch, error) {
 	r := s.reader
 	b := &Batch{reader: r, lines: make([]int, 0, s.rows), records: make([]string, 0, s.rows)}
-	for size := 0; b.Rows() < batchRows && size < batchBytes; {
-		record, line, ok := s.nextRecord()
-		if !ok {
-			break
+	for size := 0; b.Rows() < batchRows && size < batchBytes && s.scanAhead(); {
+		if taken := s.takeUsual(b, batchBytes-size); taken > 0 {
+			size += taken
+			continue
 		}
+		record, line := s.head[0], s.headLines[0]
+		s.head, s.headLines = s.head[1:], s.headLines[1:]
 		if r.sep.isEmpty(record) {
 			if len(r.names) == 1 || r.sep != spaces && strings.IndexByte(record, byte(r.sep)) >= 0 {
 				s.empties++
@@ -148,39 +162,79 @@ func (s *textSource) next() (*Batch, error) {
 	if s.rows, b.tally.undecoded = b.Rows(), s.scanner.undecoded; s.rows == 0 {
 		return b, s.totals.check(r)
 	}
+	b.ends = make([]int32, b.Rows()*len(r.names))
 	return b, b.decode(s.decodeRows)
 }
 
-func (s *textSource) decodeRows(b *Batch, lo, hi int, t *tally) (err error) {
+// takeUsual moves records from head to a batch, up to about so many bytes, while it is
+// plain to see that they are neither empty, comments nor totals. It returns their bytes.
+func (s *textSource) takeUsual(b *Batch, room int) (size int) {
+	if s.empties > 0 || s.totals.closing != 0 {
+		return 0
+	}
+	n := 0
+	for _, record := range s.head[:min(len(s.head), batchRows-b.Rows())] {
+		if size >= room || record == "" || !isAlphanumeric(record[0]) && record[0] != '-' || mayBeTotal(record) {
+			break
+		}
+		n, size = n+1, size+len(record)
+	}
+	b.records, b.lines = append(b.records, s.head[:n]...), append(b.lines, s.headLines[:n]...)
+	s.head, s.headLines = s.head[n:], s.headLines[n:]
+	return size
+}
+
+// decodeRows takes most rows as part of a [plainRun], and the others one by one.
+func (s *textSource) decodeRows(b *Batch, first, end int, t *tally) (err error) {
 	r := s.reader
 	var cells []string
-	for i := lo; i < hi; i++ {
-		if s.plan != nil && s.decodePlain(b, i) {
-			continue
-		}
-		if cells, err = r.sep.split(cells[:0], b.records[i]); err != nil {
-			return b.Fault(i, -1, err)
-		}
-		if len(cells) == len(r.names) {
-			b.verbatim[i] = r.isCSV() && !strings.Contains(b.records[i], `"`) && !slices.ContainsFunc(cells, isFormula)
-		} else if err := r.checkWidth(cells); err != nil && b.records[i] != "" {
-			return b.Fault(i, -1, err)
+	for lo := first; lo < end; lo += runRows {
+		hi := min(lo+runRows, end)
+		run := b.run(lo, hi)
+		run.cut()
+		for _, at := range s.passed {
+			run.refuseFormulas(at)
 		}
 		for j := range r.decoders {
-			var c cell
-			if at := r.decoders[j].at; at < len(cells) {
-				c.text = unquote(cells[at])
+			run.decode(b.Columns[j][lo:hi], &r.decoders[j])
+		}
+		for i, plain := range run.plain {
+			if plain {
+				continue
 			}
-			if err := b.set(i, j, c, t); err != nil {
+			if cells, err = r.sep.split(cells[:0], run.records[i]); err != nil {
+				return b.Fault(lo+i, -1, err)
+			}
+			if err := b.decodeCells(lo+i, cells, t); err != nil {
 				return err
 			}
+			run.plain[i] = len(cells) == len(r.names) && r.sep == ',' && !strings.Contains(run.records[i], `"`) && !slices.ContainsFunc(cells, isFormula)
+		}
+		if r.decimalComma {
+			clear(b.verbatim[lo:hi])
 		}
 	}
 	return nil
 }
 
-// isCSV reports whether the table has the separator and the decimal mark of an output.
-func (r *Reader) isCSV() bool { return r.sep == ',' && !r.decimalComma }
+func (b *Batch) decodeCells(row int, cells []string, t *tally) error {
+	r := b.reader
+	if len(cells) != len(r.names) && b.records[row] != "" {
+		if err := r.checkWidth(cells); err != nil {
+			return b.Fault(row, -1, err)
+		}
+	}
+	for j := range r.decoders {
+		var c cell
+		if at := r.decoders[j].at; at < len(cells) {
+			c.text = unquote(cells[at])
+		}
+		if err := b.set(row, j, c, t); err != nil {
+			return err
+		}
+	}
+	return nil
+}
 
 // checkWidth lets a row and the header differ by empty cells at the end alone.
 func (l layout) checkWidth(cells []string) error {

@@ -1,98 +1,155 @@
 package table
 
 import (
-	"math"
-	"math/bits"
-	"slices"
 	"strings"
+
+	"github.com/anamorph/anamorph/internal/vec"
 )
 
-// planColumns returns the plan of a [textSource].
-func planColumns(r *Reader) []int {
-	plan := slices.Repeat([]int{-1}, len(r.names))
-	for j, d := range r.decoders {
-		if d.Text || plan[d.at] >= 0 {
-			return nil
-		}
-		plan[d.at] = j
-	}
-	return plan
+// A plainRun is a few records of a batch that are cut into cells, and worked on a column at a time.
+type plainRun struct {
+	sep     separator
+	records []string
+	ends    []int32
+	width   int
+	// plain marks the records that have a cell for each column.
+	plain []bool
 }
 
-// decodePlain decodes a row in one pass, if it has a cell for each column and
-// the wanted ones are empty or ordinary numbers. Most rows are like that.
-func (s *textSource) decodePlain(b *Batch, row int) bool {
-	r, rest := s.reader, b.records[row]
-	sep, mark, verbatim := r.sep, byte('.'), !r.decimalComma
-	if r.decimalComma {
-		if mark = ','; sep == ',' {
+// runRows keeps a run's work in the first-level cache.
+const runRows = 128
+
+func (b *Batch) run(lo, hi int) plainRun {
+	width := len(b.reader.names)
+	return plainRun{b.reader.sep, b.records[lo:hi], b.ends[lo*width : hi*width], width, b.verbatim[lo:hi]}
+}
+
+// cut sets ends and plain. A record with quotes is plain if each pair is around a whole cell.
+func (p *plainRun) cut() {
+	var room [runRows]int32
+	counts := room[:len(p.records)]
+	p.sep.cut(p.ends, counts, p.records)
+	for i, count := range counts {
+		p.plain[i] = int(count) == p.width || int(count) == -p.width && p.hasWholeQuotes(i)
+	}
+}
+
+func (sep separator) cut(ends, counts []int32, records []string) {
+	other := byte(sep)
+	if sep == spaces {
+		other = '\t'
+	}
+	vec.Cut(ends, counts, records, byte(sep), other, sep == spaces)
+}
+
+func (p *plainRun) hasWholeQuotes(i int) bool {
+	start := 0
+	for _, end := range p.ends[i*p.width:][:p.width] {
+		text := p.records[i][start:end]
+		if start = int(end) + 1; p.sep == spaces {
+			text = trimBlanks(text)
+		}
+		if quote := strings.IndexByte(text, '"'); quote > 0 || quote == 0 && quotedLength(text) != len(text) {
 			return false
 		}
 	}
-	for at, j := range s.plan {
-		if at > 0 {
-			if rest == "" || !sep.is(rest[0]) {
-				return false
-			}
-			rest = rest[1:]
-		}
-		if sep == spaces {
-			if rest = trimBlanks(rest); rest == "" {
-				return false
-			}
-		}
-		var length int
-		if j >= 0 {
-			var v float64
-			if v, length = scanNumber(rest, mark); length == 0 {
-				v = math.NaN() // unless a separator follows, the row is given up
-			} else if !r.decoders[j].isOrdinary(v) {
-				return false
-			}
-			b.Columns[j][row] = v
-		} else {
-			length = sep.plainLength(rest)
-			verbatim = verbatim && (length == 0 || isAlphanumeric(rest[0]) || !isFormula(unquote(rest[:length])))
-		}
-		rest = rest[length:]
-	}
-	if rest != "" && (sep != spaces || trimBlanks(rest) != "") {
-		return false
-	}
-	b.verbatim[row] = verbatim
 	return true
+}
+
+// The bounds of a cell in its record include any quotes.
+type bounds struct{ start, end int32 }
+
+// A plainColumn has one cell of each record of a run. It is empty if the record is not plain.
+type plainColumn struct {
+	records []string
+	cells   [runRows]bounds
+}
+
+func (p *plainRun) column(c *plainColumn, at int) {
+	c.records = p.records
+	ends, width, k := p.ends, p.width, at
+	for i, plain := range p.plain {
+		var cell bounds
+		if plain {
+			if cell.end = ends[k]; at > 0 {
+				cell.start = ends[k-1] + 1
+			}
+		}
+		c.cells[i%runRows], k = cell, k+width
+	}
+	for i := 0; p.sep == spaces && i < len(c.records); i++ {
+		for cell := &c.cells[i]; cell.start < cell.end && spaces.is(c.records[i][cell.start]); {
+			cell.start++
+		}
+	}
+}
+
+func (c *plainColumn) text(i int) string { return c.records[i][c.cells[i].start:c.cells[i].end] }
+
+// scan reads the cells of up to 15 digits and marks, after any minus. It gives NaN
+// for any other, and where a zero is to spare. The scale is 0 without a mark.
+func (c *plainColumn) scan(numbers, scales []float64, mark byte) {
+	const zeros, refused = eachByte * '0', 0xff
+	var high, low [runRows]uint64
+	rows := len(c.records)
+	numbers = numbers[:rows]
+	for i, record := range c.records {
+		start, end := int(c.cells[i].start), int(c.cells[i].end)
+		if low[i] = refused; start == end || len(record) < 8 {
+			continue
+		}
+		minus := 0
+		if record[start] == '-' {
+			minus = 1
+		}
+		start, numbers[i] = start+minus, float64(1-2*minus)
+		from := min(start, len(record)-8)
+		word := (load8(record[from:from+8]) ^ zeros) >> (8 * (start - from) & 63)
+		switch n := end - start; {
+		case word&0x10ff == 0 && n > 1, n < 2 && (n == 0 || byte(word) > 9), n > 15:
+		case n <= 8:
+			low[i] = word << (-8 * n & 63)
+		default:
+			high[i], low[i] = word<<(-8*n&63), load8(record[end-8:end])^zeros
+		}
+	}
+	vec.ReadDigits(numbers, scales[:rows], high[:rows], low[:rows], mark)
+}
+
+// decode fills a column, and leaves plain only the records whose cell is empty or an ordinary number.
+func (p *plainRun) decode(numbers []float64, d *decoder) {
+	if d.Text {
+		clear(p.plain)
+		return
+	}
+	var c plainColumn
+	var scales [runRows]float64
+	mark, floor, ceiling := markOf(d.decimalComma), d.floor, d.ceiling
+	p.column(&c, d.at)
+	c.scan(numbers, scales[:], mark)
+	for i, v := range numbers {
+		if cell := c.cells[i]; !(v > floor && v < ceiling) && cell.start < cell.end {
+			v, length := scanNumber(c.records[i][cell.start:], mark)
+			numbers[i], p.plain[i] = v, length == int(cell.end-cell.start) && d.isOrdinary(v)
+		}
+	}
+}
+
+// refuseFormulas leaves plain only the records whose cell in a column is no formula.
+func (p *plainRun) refuseFormulas(at int) {
+	var c plainColumn
+	p.column(&c, at)
+	for i, record := range c.records {
+		if cell := c.cells[i]; cell.start < cell.end && !isAlphanumeric(record[cell.start]) && isFormula(unquote(c.text(i))) {
+			p.plain[i] = false
+		}
+	}
 }
 
 func isDigit(c byte) bool        { return c-'0' < 10 }
 func isAlphanumeric(c byte) bool { return isDigit(c) || c|0x20-'a' < 26 }
 
 const eachByte = 0x0101010101010101
-
-// plainLength returns the length of the quoted text at the start of s, or else
-// of the text up to a separator or a quote.
-func (sep separator) plainLength(s string) int {
-	if s != "" && s[0] == '"' {
-		return max(0, quotedLength(s))
-	}
-	i := 0
-	for ; i+8 <= len(s); i += 8 {
-		word := load8(s[i:])
-		found := zeroBytes(word^eachByte*uint64(sep)) | zeroBytes(word^eachByte*'"')
-		if sep == spaces {
-			found |= zeroBytes(word ^ eachByte*'\t')
-		}
-		if found != 0 {
-			return i + bits.TrailingZeros64(found)/8
-		}
-	}
-	for i < len(s) && !sep.is(s[i]) && s[i] != '"' {
-		i++
-	}
-	return i
-}
-
-// zeroBytes sets the top bit of the lowest zero byte, and of none below it.
-func zeroBytes(word uint64) uint64 { return (word - eachByte) &^ word & (eachByte << 7) }
 
 // load8 returns the first 8 bytes, with the first lowest. It compiles to one load.
 func load8(s string) uint64 {

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/anamorph/anamorph/internal/vec"
 )
 
 // A separator is the byte between cells. A space stands for any run of spaces
@@ -56,6 +58,25 @@ func (s *recordScanner) next() (record string, line int, ok bool) {
 		s.undecoded, s.suspect = line, false
 	}
 	return record, line, true
+}
+
+// nextLines is a quicker next for some whole lines at the start of the window, which it
+// appends to empty slices. It finds none if the window is special or suspect.
+func (s *recordScanner) nextLines(records []string, lines []int) ([]string, []int) {
+	if s.special || s.suspect {
+		return records, lines
+	}
+	const pieceBytes = 1 << 13
+	var ends [pieceBytes / 8]int32
+	var count [1]int32
+	text, start := s.text, 0
+	vec.Cut(ends[:], count[:], []string{text[:min(len(text), pieceBytes)]}, '\n', '\n', false)
+	for i, end := range ends[:min(int(count[0])-1, len(ends))] {
+		records, lines = append(records, strings.TrimSuffix(text[start:end], "\r")), append(lines, s.lines+1+i)
+		start = int(end) + 1
+	}
+	s.text, s.lines = text[start:], s.lines+len(lines)
+	return records, lines
 }
 
 // end returns the place of the first record's line break, or -1.

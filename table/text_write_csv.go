@@ -4,10 +4,11 @@ import (
 	"io"
 	"math"
 	"regexp"
-	"strconv"
+	"slices"
 	"strings"
 
 	"github.com/anamorph/anamorph/internal/decimal"
+	"github.com/anamorph/anamorph/internal/vec"
 )
 
 var csvFormat = format{
@@ -34,75 +35,73 @@ func startCSV(out io.Writer, c *Contents) (encoder, error) {
 func (*csvEncoder) finish() error { return nil }
 
 func (w *csvEncoder) write(b *Batch, columns [][]float64) error {
-	width := len(columns)
-	if b != nil {
-		width += len(b.reader.names)
-	}
-	return writeSpans(w.out, len(columns[0]), width, func(dst []byte, lo, hi int) ([]byte, error) {
-		return appendRows(dst, b, columns, lo, hi), nil
+	all := b.numbersWith(columns)
+	numbers := decimal.NewTable(all, "")
+	return writeSpans(w.out, len(columns[0]), len(all), func(dst []byte, lo, hi int) ([]byte, error) {
+		var cells []cell
+		numbers, bare := numbers, b.bareRows(lo, hi)
+		for i := lo; i < hi; i++ {
+			switch {
+			case b == nil:
+			case b.stored != nil:
+				for j := range b.stored {
+					if column := &b.stored[j]; column.isPlainNumber(i) {
+						dst = append(numbers.Append(dst, i, j), ',')
+					} else {
+						dst = append(appendCell(dst, column.at(i)), ',')
+					}
+				}
+			case b.verbatim[i] && b.reader.sep == ',':
+				dst = append(append(dst, b.records[i]...), ',')
+			case b.verbatim[i] && bare[i-lo]:
+				dst = b.respell(dst, i)
+			default:
+				cells = b.cells(cells[:0], i)
+				for _, c := range cells {
+					dst = append(appendCell(dst, c), ',')
+				}
+			}
+			for j := len(all) - len(columns); j < len(all); j++ {
+				dst = append(numbers.Append(dst, i, j), ',')
+			}
+			dst = endRow(dst)
+		}
+		return dst, nil
 	})
 }
 
-func appendRows(dst []byte, b *Batch, columns [][]float64, lo, hi int) []byte {
-	var cells []cell
-	for i := lo; i < hi; i++ {
-		switch {
-		case b == nil:
-		case b.stored != nil:
-			for at := range b.stored {
-				dst = append(b.stored[at].appendCSV(dst, i), ',')
-			}
-		case b.verbatim[i] && b.reader.sep == ',':
-			dst = append(append(dst, b.records[i]...), ',')
-		case b.verbatim[i] && b.reader.sep.respell(&dst, b.records[i]):
-		default:
-			cells = b.cells(cells[:0], i)
-			for _, c := range cells {
-				dst = append(appendCell(dst, c), ',')
-			}
+// bareRows marks the records in which no cell needs quotes, if commas are to replace their separators.
+func (b *Batch) bareRows(lo, hi int) []bool {
+	if b == nil || b.records == nil || b.reader.sep == ',' {
+		return nil
+	}
+	bare, counts := slices.Repeat([]bool{true}, hi-lo), make([]int32, hi-lo)
+	for _, other := range []byte{';', '\t'} {
+		if b.reader.sep.is(other) {
+			continue
 		}
-		for _, column := range columns {
-			dst = append(appendNumber(dst, column[i]), ',')
+		vec.Cut(nil, counts, b.records[lo:hi], ',', other, false)
+		for i, count := range counts {
+			bare[i] = bare[i] && count == 1
 		}
-		dst = endRow(dst)
+	}
+	return bare
+}
+
+// respell appends the cells of a verbatim record that has no quotes, with a comma after each.
+func (b *Batch) respell(dst []byte, row int) []byte {
+	sep, width, first := b.reader.sep, len(b.reader.names), len(dst)
+	ends := b.ends[row*width:][:width]
+	dst = append(append(dst, b.records[row][:ends[width-1]]...), ',')
+	cells, start, padded := dst[first:], 0, false
+	for _, end := range ends {
+		padded = padded || sep == spaces && spaces.is(cells[start])
+		cells[end], start = ',', int(end)+1
+	}
+	if padded {
+		return dst[:first+len(slices.DeleteFunc(cells, spaces.is))]
 	}
 	return dst
-}
-
-// respell appends the cells of a verbatim record, with a comma after each, unless one needs quotes.
-func (sep separator) respell(dst *[]byte, record string) bool {
-	if sep == spaces {
-		record = trimBlanks(record)
-	}
-	n := len(*dst)
-	out := append(append(*dst, record...), byte(sep))
-	for _, c := range out[n:] {
-		if c <= ',' || c == ';' || c == '|' {
-			if !sep.is(c) && takesQuotes(c) {
-				return false
-			}
-			if sep == spaces && sep.is(c) && out[n-1] == ',' {
-				continue
-			}
-			if sep.is(c) {
-				c = ','
-			}
-		}
-		out[n] = c
-		n++
-	}
-	*dst = out[:n]
-	return true
-}
-
-func (c *cellColumn) appendCSV(dst []byte, row int) []byte {
-	switch k := c.kinds[row]; {
-	case k == kindNumber:
-		return appendNumber(dst, c.numbers[row])
-	case k == kindInteger && c.isNumber(row):
-		return strconv.AppendInt(dst, int64(c.numbers[row]), 10)
-	}
-	return appendCell(dst, c.at(row))
 }
 
 // endRow turns the comma after the last cell into a line break.

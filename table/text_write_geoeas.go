@@ -1,8 +1,8 @@
 package table
 
 import (
-	"bufio"
 	"fmt"
+	"io"
 	"math"
 	"slices"
 	"strconv"
@@ -28,10 +28,14 @@ type geoEASEncoder struct {
 	file  *draft
 	names []string
 	// sources lists the columns that the input's become.
-	sources []geoEASColumn
+	sources []*geoEASColumn
 
-	key      *bufio.Writer
-	keyBytes int
+	// coded lists those that have codes.
+	coded []*geoEASColumn
+
+	key *draft
+	// keyBytes is the memory of the texts that have a code, and unlisted the length of the columns' entries.
+	keyBytes, unlisted int
 }
 
 // A geoEASColumn has either the numbers of one of the input's columns, or codes for its texts.
@@ -41,30 +45,39 @@ type geoEASColumn struct {
 	// codes is nil for the numbers.
 	codes map[string]int
 	last  int
-	// pure says that every cell is a number or empty.
-	pure bool
 	// mixed says that the numbers have a column of their own, and need no code.
 	mixed bool
-	// coded holds the codes of a block's rows, with 0 for none.
-	coded []int
+	// coded holds the codes of a block's rows, with NaN for none.
+	coded []float64
+	// entries are rows that the key has yet to get.
+	entries []byte
 }
 
 func startGeoEAS(f *draft, c *Contents) (encoder, error) {
-	return (&typedEncoder{to: &geoEASEncoder{file: f, names: c.header()}, file: f}).start(c)
+	alike := func(a, b nature) bool { return geoEASFormOf(a) == geoEASFormOf(b) }
+	return (&typedEncoder{to: &geoEASEncoder{file: f, names: c.header()}, file: f, alike: alike}).start(c)
+}
+
+// A geoEASForm says which columns one of the input's becomes.
+type geoEASForm struct{ numbers, codes bool }
+
+func geoEASFormOf(n nature) geoEASForm {
+	hasText := !n.within(numericNature | gapNature)
+	return geoEASForm{numbers: !hasText || n&realNature != 0 || n&integerNature != 0 && n&labelNature == 0, codes: hasText}
 }
 
 func (e *geoEASEncoder) begin(natures []nature, _ int) error {
-	var names, coded []string
+	*e = geoEASEncoder{file: e.file, names: e.names, key: e.key}
+	var names []string
 	for j, n := range natures {
-		hasText := !n.within(numericNature | gapNature)
-		mixed := hasText && (n&realNature != 0 || n&integerNature != 0 && n&labelNature == 0)
-		if mixed || !hasText {
-			e.sources, names = append(e.sources, geoEASColumn{at: j, pure: n.within(numericNature)}), append(names, e.names[j])
+		form := geoEASFormOf(n)
+		if form.numbers {
+			e.sources, names = append(e.sources, &geoEASColumn{at: j}), append(names, e.names[j])
 		}
-		if hasText {
+		if form.codes {
 			name := unusedName(e.names[j]+"_code", slices.Concat(names, e.names))
-			e.sources = append(e.sources, geoEASColumn{at: j, name: geoEASName(name), codes: make(map[string]int), mixed: mixed})
-			names, coded = append(names, name), append(coded, geoEASName(name))
+			c := &geoEASColumn{at: j, name: geoEASName(name), codes: make(map[string]int), mixed: form.numbers}
+			e.sources, e.coded, names = append(e.sources, c), append(e.coded, c), append(names, name)
 		}
 	}
 	names = append(names, e.names[len(natures):]...)
@@ -72,50 +85,68 @@ func (e *geoEASEncoder) begin(natures []nature, _ int) error {
 	for _, name := range names {
 		header = fmt.Appendln(header, geoEASName(name))
 	}
-	if _, err := e.file.Write(header); err != nil || coded == nil {
+	if _, err := e.file.Write(header); err != nil || e.coded == nil {
 		return err
 	}
-	return e.startKey(coded)
+	return e.startKey()
 }
 
 // geoEASName returns a name that fills one line, and cannot be taken for a row.
 func geoEASName(name string) string {
 	name = strings.TrimSpace(strings.NewReplacer("\r\n", " ", "\r", " ", "\n", " ", `"`, "'").Replace(name))
-	if words := strings.Fields(name); len(words) == 0 || isNumber(words[0]) || textNature(words[0]) == gapNature {
+	if words := strings.Fields(name); len(words) == 0 || isNumber(words[0]) || isGapWord(words[0]) {
 		return "_" + name
 	}
 	return name
 }
 
-func (e *geoEASEncoder) startKey(coded []string) error {
-	to := e.file.to
-	out, err := NewOutput(e.file.path+".key.csv", to.inputs...)
-	if err != nil {
+func (e *geoEASEncoder) startKey() error {
+	if e.key == nil {
+		out, err := NewOutput(e.file.path+".key.csv", e.file.to.inputs...)
+		if err != nil {
+			return err
+		}
+		if e.key, err = e.file.set.create(out); err != nil {
+			return err
+		}
+	}
+	if err := e.key.rewind(); err != nil {
 		return err
 	}
-	key, err := e.file.set.create(out)
-	if err != nil {
-		return err
-	}
-	to.notices = append(to.notices, fmt.Sprintf("Geo-EAS holds no text, so texts are numbered in %s; the key is %s", strings.Join(coded, ", "), out.path))
-	e.key = bufio.NewWriter(key)
-	_, err = e.key.WriteString("column,code,text\n")
+	_, err := io.WriteString(e.key, "column,code,text\n")
 	return err
 }
 
 func (e *geoEASEncoder) writeBlock(b *block) error {
-	for j := range e.sources {
-		if c := &e.sources[j]; c.codes != nil {
-			e.codeBlock(c, b)
+	if err := e.codeBlock(b); err != nil {
+		return err
+	}
+	// Each of the output's columns may have its numbers as floats.
+	stored, floats := b.batch.numbersWith(b.numbers), make([][]float64, len(e.sources))
+	for j, c := range e.sources {
+		if floats[j] = stored[c.at]; c.codes != nil {
+			floats[j] = c.coded
 		}
 	}
-	return writeSpans(e.file, b.rows, len(e.names), func(dst []byte, lo, hi int) ([]byte, error) {
+	floats = append(floats, b.numbers...)
+	numbers := decimal.NewTable(floats, geoEASGap)
+	return writeSpans(e.file, b.rows(), len(floats), func(dst []byte, lo, hi int) ([]byte, error) {
+		numbers := numbers
 		for i := lo; i < hi; i++ {
-			for j := range e.sources {
-				dst = append(e.sources[j].appendCell(dst, b, i), ' ')
-			}
-			for _, column := range b.numbers {
-				dst = append(appendGeoEASNumber(dst, column[i]), ' ')
+			for j := range floats {
+				if j >= len(e.sources) || e.sources[j].codes != nil {
+					dst = append(numbers.Append(dst, i, j), ' ')
+					continue
+				}
+				switch at := e.sources[j].at; {
+				case b.cells[at][i].tidy:
+					dst = append(dst, b.cells[at][i].text...)
+				case floats[j] != nil && b.batch.stored[at].isPlainNumber(i):
+					dst = numbers.Append(dst, i, j)
+				default:
+					dst = appendGeoEASCell(dst, &b.cells[at][i])
+				}
+				dst = append(dst, ' ')
 			}
 			dst = endRow(dst)
 		}
@@ -123,74 +154,82 @@ func (e *geoEASEncoder) writeBlock(b *block) error {
 	})
 }
 
-func (e *geoEASEncoder) codeBlock(c *geoEASColumn, b *block) {
-	c.coded = c.coded[:0]
-	var from cell
-	var above string
-	var code int
-	for _, at := range b.cells[c.at] {
-		// A name often fills many rows in turn.
-		if b.load(&from, at); from.text == "" || from.text != above || e.keyBytes >= maxKeyBytes {
-			code, above = e.code(c, from), from.text
-		}
-		c.coded = append(c.coded, code)
+// codeBlock goes row by row, so that neither the codes nor the key depend on where blocks end.
+func (e *geoEASEncoder) codeBlock(b *block) error {
+	const maxUnlisted = 1 << 20
+	for _, c := range e.coded {
+		c.coded = slices.Grow(c.coded[:0], b.rows())[:b.rows()]
 	}
+	for i := range b.rows() {
+		for _, c := range e.coded {
+			// A name often fills many rows in turn.
+			if cells := b.cells[c.at]; i > 0 && cells[i].text != "" && cells[i].text == cells[i-1].text && e.keyBytes < maxKeyBytes {
+				c.coded[i] = c.coded[i-1]
+			} else {
+				c.coded[i] = e.code(c, &cells[i])
+			}
+		}
+		if e.unlisted > maxUnlisted {
+			if err := e.listEntries(); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // code returns a text's number, and adds it to the key if it is new.
-func (e *geoEASEncoder) code(c *geoEASColumn, from cell) int {
+func (e *geoEASEncoder) code(c *geoEASColumn, from *cell) float64 {
+	if from.nature == emptyNature || c.mixed && from.nature.within(numericNature|gapNature) {
+		return math.NaN()
+	}
 	text := from.String()
 	if code, ok := c.codes[text]; ok {
-		return code
-	}
-	if n := natureOf(&from); n == emptyNature || c.mixed && n.within(numericNature|gapNature) {
-		return 0
+		return float64(code)
 	}
 	const entryBytes = 100
 	if c.last++; e.keyBytes < maxKeyBytes {
 		c.codes[strings.Clone(text)] = c.last
 		e.keyBytes += entryBytes + len(text)
 	}
-	row := append(appendText(e.key.AvailableBuffer(), c.name, false), ',')
-	row = append(strconv.AppendInt(row, int64(c.last), 10), ',')
-	_, _ = e.key.Write(append(appendText(row, text, false), '\n')) // Flush reports any error
-	return c.last
+	entries := append(appendText(c.entries, c.name, false), ',')
+	entries = append(strconv.AppendInt(entries, int64(c.last), 10), ',')
+	entries = append(appendText(entries, text, false), '\n')
+	c.entries, e.unlisted = entries, e.unlisted+len(entries)-len(c.entries)
+	return float64(c.last)
 }
 
-func (c *geoEASColumn) appendCell(dst []byte, b *block, row int) []byte {
-	if c.codes != nil && c.coded[row] > 0 {
-		return strconv.AppendInt(dst, int64(c.coded[row]), 10)
+func (e *geoEASEncoder) listEntries() error {
+	for _, c := range e.coded {
+		if _, err := e.key.Write(c.entries); err != nil {
+			return err
+		}
+		c.entries = nil
 	}
-	var from cell
-	b.load(&from, b.cells[c.at][row])
-	switch text := trimSpace(from.text); {
-	case c.codes != nil || text == "" && from.kind != kindNumber:
-	case from.kind == kindNumber:
-		return appendGeoEASNumber(dst, from.number)
-	case c.pure || natureOf(&from)&numericNature != 0:
-		return appendPlainMinus(dst, text)
-	}
-	return append(dst, geoEASGap...)
+	e.unlisted = 0
+	return nil
 }
 
-// appendPlainMinus appends a number with a hyphen for any minus sign.
-func appendPlainMinus(dst []byte, number string) []byte {
-	if strings.IndexByte(number, "−"[0]) >= 0 {
-		number = strings.ReplaceAll(number, "−", "-")
-	}
-	return append(dst, number...)
-}
-
-func appendGeoEASNumber(dst []byte, v float64) []byte {
-	if math.IsNaN(v) {
+// appendGeoEASCell appends a number with a hyphen for any minus sign, or else a gap.
+func appendGeoEASCell(dst []byte, c *cell) []byte {
+	switch {
+	case c.nature&numericNature == 0:
 		return append(dst, geoEASGap...)
+	case c.kind == kindNumber:
+		return decimal.Append(dst, c.number)
 	}
-	return decimal.Append(dst, v)
+	return append(dst, strings.ReplaceAll(trimSpace(c.text), "−", "-")...)
 }
 
 func (e *geoEASEncoder) finish() error {
 	if e.key == nil {
 		return nil
 	}
-	return e.key.Flush()
+	var names []string
+	for _, c := range e.coded {
+		names = append(names, c.name)
+	}
+	to := e.file.to
+	to.notices = append(to.notices, fmt.Sprintf("Geo-EAS holds no text, so texts are numbered in %s; the key is %s", strings.Join(names, ", "), e.key.path))
+	return e.listEntries()
 }

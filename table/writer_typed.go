@@ -2,7 +2,6 @@ package table
 
 import (
 	"cmp"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -10,100 +9,138 @@ import (
 	"sync"
 	"unicode/utf8"
 
-	"github.com/anamorph/anamorph/internal/disk"
+	"github.com/anamorph/anamorph/internal/cols"
 	"github.com/anamorph/anamorph/internal/par"
 )
 
 // A blockEncoder writes a format that must know the nature of each of the input's
 // columns before its first row.
 type blockEncoder interface {
-	// begin is given the number of rows too.
+	// begin starts the file, perhaps for the second time. It is given the number of
+	// rows too, which is final only where [typedEncoder.alike] is nil.
 	begin(natures []nature, rows int) error
 	writeBlock(*block) error
 	finish() error
 }
 
-// A typedEncoder feeds a blockEncoder. A column can turn from numbers to text in
-// its last row, so an input's rows wait in a temporary file until all are seen.
+// A typedEncoder feeds a blockEncoder. A column can turn from numbers to text in its
+// last row, but seldom does. So the file is begun on the evidence of the first block,
+// and written again from a spool of all the rows if a later one refutes that.
 type typedEncoder struct {
 	to   blockEncoder
 	file *draft
+	// alike reports whether columns of two natures are written in the same way.
+	// It is nil if the format cannot begin before it knows the number of rows.
+	alike func(a, b nature) bool
 	// checkCell refuses text that the format cannot hold, and checkRows too many rows. They may be nil.
-	// A record that passes checkCell has no cell that would fail.
 	checkCell func(string) error
 	checkRows func(int) error
 
-	names   []string // of the input's columns
-	natures []nature
-	rows    int
-	// store is nil if the rows need not wait.
-	store *disk.Scratch
-	block *block
+	// natures are those of all the rows so far, and begun those that the file began with.
+	natures, begun []nature
+	rows           int
+	// writing says that the file has all the rows so far.
+	writing bool
+	// spool is nil if the file will not be written again.
+	spool *spool
+	block block
 }
 
-func (e *typedEncoder) start(c *Contents) (_ encoder, err error) {
+func (e *typedEncoder) start(c *Contents) (encoder, error) {
 	if c.Input != nil {
-		e.names = c.Input.Names()
+		e.natures, e.block.cells = make([]nature, len(c.Input.names)), make([][]cell, len(c.Input.names))
 	}
-	e.natures = make([]nature, len(e.names))
-	e.block = newBlock(len(e.names), len(c.header())-len(e.names))
-	if c.Input == nil && c.Rows > 0 {
-		return e, e.to.begin(nil, c.Rows)
+	if c.Input == nil && (c.Rows > 0 || e.alike != nil) {
+		return e, e.begin(c.Rows)
 	}
-	if e.store, err = disk.NewScratch(e.file.path); err != nil {
-		return nil, e.file.fault(err)
-	}
-	e.file.set.scratch = append(e.file.set.scratch, e.store)
-	return e, nil
+	file, err := e.file.scratch()
+	e.spool = &spool{file: file, input: c.Input}
+	return e, err
+}
+
+func (e *typedEncoder) begin(rows int) error {
+	e.begun, e.writing = slices.Clone(e.natures), true
+	return e.to.begin(e.begun, rows)
 }
 
 func (e *typedEncoder) write(b *Batch, columns [][]float64) error {
-	if e.rows += len(columns[0]); e.checkRows != nil {
-		if err := e.checkRows(e.rows); err != nil {
+	rows, size := len(columns[0]), max(1, blockCells/max(1, len(e.natures)))
+	if e.checkRows != nil {
+		if err := e.checkRows(e.rows + rows); err != nil {
 			return e.file.fault(err)
 		}
 	}
+	for lo := 0; lo < rows; lo += size {
+		hi := min(lo+size, rows)
+		var part *Batch
+		if b != nil {
+			part = b.Slice(lo, hi)
+		}
+		if err := e.writeBlock(part, cols.View(columns, lo, hi)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (e *typedEncoder) writeBlock(b *Batch, columns [][]float64) error {
+	if err := e.judge(b, columns); err != nil {
+		return err
+	}
+	if !e.writing && e.rows == 0 && e.alike != nil && !e.file.isStream() {
+		if err := e.begin(0); err != nil {
+			return err
+		}
+	}
+	e.rows += e.block.rows()
+	e.writing = e.writing && slices.EqualFunc(e.begun, e.natures, e.alike)
+	return par.For(2, func(task int) error {
+		switch {
+		case task == 0 && e.writing:
+			return e.to.writeBlock(&e.block)
+		case task == 1 && e.spool != nil:
+			return e.file.fault(e.spool.add(&e.block))
+		}
+		return nil
+	})
+}
+
+// judge makes the block these rows, and adds the natures of their cells to the columns'.
+func (e *typedEncoder) judge(b *Batch, columns [][]float64) error {
+	if e.block.take(b, columns); b == nil {
+		return nil
+	}
 	var mu sync.Mutex
-	return writeSpans(writerFunc(e.keep), len(columns[0]), len(e.names)+len(columns), func(dst []byte, lo, hi int) (_ []byte, err error) {
-		natures := make([]nature, len(e.names))
-		dst, err = e.pack(dst, natures, b, columns, lo, hi)
+	return par.Spans(e.block.rows(), max(runRows/8, blockCells/16/len(e.natures)), func(_, lo, hi int) error {
+		natures := make([]nature, len(e.natures))
+		e.block.judge(natures, lo, hi)
+		if err := e.check(lo, hi); err != nil {
+			return err
+		}
 		mu.Lock()
 		defer mu.Unlock()
 		for j, n := range natures {
 			e.natures[j] |= n
 		}
-		return dst, err
+		return nil
 	})
 }
 
-func (e *typedEncoder) pack(dst []byte, natures []nature, b *Batch, columns [][]float64, lo, hi int) ([]byte, error) {
-	var cells []cell
-	for i := lo; i < hi; i++ {
-		start := len(dst)
-		dst = append(dst, 0, 0, 0, 0)
-		switch {
-		case b == nil:
-		case b.records != nil && b.verbatim[i] && (e.checkCell == nil || e.checkCell(b.records[i]) == nil):
-			dst = b.reader.sep.packRecord(dst, natures, b.records[i])
-		default:
-			cells = b.cells(cells[:0], i)
-			for j := range cells {
-				c := &cells[j]
-				if e.checkCell != nil {
-					if err := e.checkCell(c.text); err != nil {
-						return nil, b.faultIn(i, e.names[j], err)
-					}
-				}
-				natures[j] |= natureOf(c)
-				dst = packCell(dst, c)
+// check applies checkCell to some rows of the block.
+func (e *typedEncoder) check(lo, hi int) error {
+	const short = 1000 // Every format holds so much UTF-8.
+	b := e.block.batch
+	for i := lo; i < hi && e.checkCell != nil; i++ {
+		if b.records != nil && len(b.records[i]) < short && b.reader.tally.undecoded == 0 {
+			continue
+		}
+		for j, column := range e.block.cells {
+			if err := e.checkCell(column[i].text); err != nil {
+				return b.faultIn(i, b.reader.names[j], err)
 			}
 		}
-		for _, column := range columns {
-			dst = appendFloat64(dst, column[i])
-		}
-		binary.LittleEndian.PutUint32(dst[start:], uint32(len(dst)-start))
 	}
-	return dst, nil
+	return nil
 }
 
 func (b *Batch) faultIn(row int, column string, err error) error {
@@ -112,70 +149,30 @@ func (b *Batch) faultIn(row int, column string, err error) error {
 	return e
 }
 
-// keep takes whole packed rows.
-func (e *typedEncoder) keep(packed []byte) (int, error) {
-	if e.store != nil {
-		n, err := e.store.Write(packed)
-		return n, e.file.fault(err)
-	}
-	for rest := packed; len(rest) > 0; {
-		if rest = rest[e.block.take(rest):]; e.block.bytes >= blockBytes {
-			if err := e.flush(e.block); err != nil {
-				return 0, err
-			}
+func (e *typedEncoder) finish() error {
+	if !e.writing {
+		if err := e.replay(); err != nil {
+			return err
 		}
-	}
-	return len(packed), nil
-}
-
-func (e *typedEncoder) finish() (err error) {
-	if e.store == nil {
-		err = e.flush(e.block)
-	} else if err = e.to.begin(e.natures, e.rows); err == nil {
-		err = e.replay()
-	}
-	if err != nil {
-		return err
 	}
 	return e.to.finish()
 }
 
-// replay sends on the stored rows, and reads each block while the one before is written.
+// replay writes the file from the spool.
 func (e *typedEncoder) replay() error {
-	ready, next := e.block, newBlock(len(e.block.cells), len(e.block.numbers))
-	for offset := int64(0); ; ready, next = next, ready {
-		err := par.For(2, func(task int) error {
-			if task == 0 {
-				return e.flush(ready)
-			}
-			return e.file.fault(e.read(next, &offset))
-		})
-		if err != nil || next.rows == 0 {
-			return err
+	_, err := e.spool.file.Seek(0, io.SeekStart)
+	if err := cmp.Or(e.file.fault(err), e.file.rewind()); err != nil {
+		return err
+	}
+	err = e.begin(e.rows)
+	for done := 0; done < e.rows && err == nil; done += e.block.rows() {
+		b, columns, failure := e.spool.next(len(e.block.numbers))
+		if failure != nil {
+			return e.file.fault(failure)
 		}
+		err = cmp.Or(e.judge(b, columns), e.file.ctx.Err(), e.to.writeBlock(&e.block))
 	}
-}
-
-// read fills an empty block from the store, and moves the offset past its rows.
-func (e *typedEncoder) read(b *block, offset *int64) error {
-	for size := blockBytes * 3 / 4; b.rows == 0; size *= 2 { // A row can be longer than a block.
-		b.packed = slices.Grow(b.packed[:0], size)[:size]
-		n, err := e.store.ReadAt(b.packed, *offset)
-		if *offset += int64(b.take(b.packed[:n])); errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (e *typedEncoder) flush(b *block) error {
-	if b.rows == 0 {
-		return nil
-	}
-	defer b.reset()
-	return cmp.Or(e.file.ctx.Err(), e.to.writeBlock(b))
+	return err
 }
 
 func checkUTF8(text string) error {
@@ -194,7 +191,3 @@ func (c *Contents) checkHeader(check func(string) error) error {
 	}
 	return nil
 }
-
-type writerFunc func([]byte) (int, error)
-
-func (f writerFunc) Write(p []byte) (int, error) { return f(p) }

@@ -128,15 +128,14 @@ func (e *xlsxEncoder) begin(natures []nature, rows int) (err error) {
 
 func (e *xlsxEncoder) writeBlock(b *block) error {
 	first := e.rows + 1
-	e.rows += b.rows
-	return writeSpans(e.sheet, b.rows, len(e.names), func(dst []byte, lo, hi int) ([]byte, error) {
+	e.rows += b.rows()
+	return writeSpans(e.sheet, b.rows(), len(e.names), func(dst []byte, lo, hi int) ([]byte, error) {
 		var row []byte
-		var c cell
 		for i := lo; i < hi; i++ {
 			row = strconv.AppendInt(row[:0], int64(first+i), 10)
 			dst = append(append(append(dst, `<row r="`...), row...), `">`...)
 			for j, column := range b.cells {
-				if b.load(&c, column[i]); c.text != "" || c.kind == kindNumber && !math.IsNaN(c.number) {
+				if c := column[i]; c.text != "" || c.nature != emptyNature {
 					dst = appendSheetCell(e.openCell(dst, j, row), c, e.natures[j])
 				}
 			}
@@ -158,10 +157,9 @@ func (e *xlsxEncoder) openCell(dst []byte, column int, row []byte) []byte {
 // appendSheetCell closes a cell. Untyped digits are a number unless their column holds labels.
 func appendSheetCell(dst []byte, c cell, column nature) []byte {
 	measures := column.within(numberNature | gapNature | remarkNature)
-	switch n := natureOf(&c); {
+	switch n := c.nature; {
 	case n&numberNature != 0 && (measures || c.kind != kindUntyped):
-		v, _ := numberIn(&c)
-		return appendSheetNumber(dst, v)
+		return appendSheetNumber(dst, c.number)
 	case n == boolNature && c.text == "true":
 		return append(dst, `" t="b"><v>1</v></c>`...)
 	case n == boolNature:
