@@ -143,7 +143,7 @@ func (f *field) maximize(ctx context.Context) (err error) {
 		if err != nil {
 			return err
 		}
-		gain := s.logLikelihood() - f.score.logLikelihood()
+		gain := s.logLikelihood() - f.score.logLikelihood() + trial.logPrior() - f.cov.logPrior()
 		f.secants = f.secants.with(step, &f.score, &s)
 		if f.factored = gain > 0; gain > 0 {
 			f.cov, f.score, f.gain = trial, s, f.gain+gain
@@ -172,7 +172,9 @@ func (f *field) propose(slots []slot, radius float64) (trial Covariance, step []
 	for i, at := range slots {
 		lo[i], hi[i] = f.room(at, radius)
 	}
-	step, hope = boxStep(f.score.gradient, f.secants.curvature(f.score.information), lo, hi)
+	gradient, curvature := slices.Clone(f.score.gradient), f.secants.curvature(f.score.information)
+	f.cov.addPrior(gradient, curvature, slots)
+	step, hope = boxStep(gradient, curvature, lo, hi)
 	trial = f.cov.clone()
 	for i, at := range slots {
 		at.move(&trial, step[i])

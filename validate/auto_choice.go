@@ -19,6 +19,8 @@ type entry struct {
 	// starts, unless nil, is the covariance of each latent column, with the values
 	// that an earlier fit has found.
 	starts []gp.Covariance
+	// isotropic, unless nil, is the entry to which this one adds anisotropy.
+	isotropic *entry
 
 	model         *gp.Model
 	parameters    int
@@ -118,6 +120,14 @@ func earning(entries []*entry, n int) []*entry {
 func (e *entry) clearlyLeads(simpler *entry, extraPerSample float64) bool {
 	const multiple, largestByChance, stdErrors = 10, 0.05, 3
 	return simpler.score-e.score >= max(e.score*min(multiple*extraPerSample, largestByChance), stdErrors*stdError(simpler, e))
+}
+
+// showsDirection reports whether an entry's anisotropy is beyond chance. The likelihood
+// tells that far better than the CRPS, which has only a veto. With the prior on the ratio
+// of the ranges, a gain of 2 is about a 5% test.
+func (e *entry) showsDirection() bool {
+	const leastGain = 2
+	return e.logLikelihood-e.isotropic.logLikelihood > leastGain && e.score-e.isotropic.score < stdError(e, e.isotropic)
 }
 
 func ranked(entries []*entry, chosen *entry) (candidates []Candidate) {

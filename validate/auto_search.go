@@ -140,7 +140,13 @@ func (s *search) chooseCovariance(ctx context.Context, plain *entry, steps *coun
 	}
 	rivals = append(rivals, s.try(ctx, turned)...)
 	steps.add(1)
-	return s.choose(rivals)
+	chosen := s.choose(rivals)
+	for _, e := range tame(rivals) {
+		if e.isotropic == chosen && e.showsDirection() {
+			return e
+		}
+	}
+	return chosen
 }
 
 // turned returns the anisotropic form of a fitted entry. It starts from that fit:
@@ -150,7 +156,7 @@ func (e *entry) turned() *entry {
 	for k, c := range starts {
 		starts[k] = anisotropic(c)
 	}
-	return &entry{warping: e.warping, covariance: anisotropic(e.covariance), starts: starts}
+	return &entry{warping: e.warping, covariance: anisotropic(e.covariance), starts: starts, isotropic: e}
 }
 
 // localShares are the values of [gp.Covariance.Local] to try.
