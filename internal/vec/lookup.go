@@ -44,46 +44,34 @@ func Search(index []int32, x, breaks []float64) {
 		return
 	}
 	checkTable(len(breaks))
-	var room [32]int64
-	bisect(index, x, breaks, halvings(room[:0], len(breaks)))
+	bisect(index, x, breaks)
 }
 
 // longestScan is the most breaks for which comparing vectors with all of them
 // beats bisection.
-const longestScan = 64
+const longestScan = 48
 
-func scanGo(index []int32, x, breaks []float64) {
-	var room [32]int64
-	bisectGo(index, x, breaks, halvings(room[:0], len(breaks)))
-}
+func scanGo(index []int32, x, breaks []float64) { bisect(index, x, breaks) }
 
-// halvings appends the steps of a bisection among n breaks. They add up to n, so
-// no probe can fall outside the breaks.
-func halvings(steps []int64, n int) []int64 {
-	for ; n > 0; n /= 2 {
-		steps = append(steps, int64(n-n/2))
-	}
-	return steps
-}
-
-// bisectGo takes one step for every value before it takes the next, so that
-// their cache misses overlap.
-func bisectGo(index []int32, x, breaks []float64, steps []int64) {
+// bisect takes one step for every value before it takes the next, so that their cache
+// misses overlap. The steps add up to the number of breaks, so no probe falls outside.
+func bisect(index []int32, x, breaks []float64) {
 	clear(index)
-	for _, step := range steps {
-		advance(index, x, breaks[step-1:], int32(step))
+	for n := len(breaks); n > 0; n /= 2 {
+		step := n - n/2
+		advance(index, x, breaks[step-1:], step)
 	}
 }
 
-// advance adds step to each index whose probe is ≤ its x. Inlined, its loop
+// advanceGo adds step to each index whose probe is ≤ its x. Inlined, its loop
 // spills registers.
 //
 //go:noinline
-func advance(index []int32, x, probes []float64, step int32) {
+func advanceGo(index []int32, x, probes []float64, step int) {
 	x = x[:len(index)]
 	for i, k := range index {
 		if probes[k] <= x[i] {
-			k += step // A conditional move, not a branch.
+			k += int32(step) // A conditional move, not a branch.
 		}
 		index[i] = k
 	}

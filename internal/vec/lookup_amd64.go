@@ -39,19 +39,19 @@ func scan(index []int32, x, breaks []float64) {
 }
 
 //go:noescape
-func bisectAVX2(index []int32, x, breaks []float64, steps []int64)
+func advanceAVX2(index []int32, x, probes []float64, step int)
 
 //go:noescape
-func bisectAVX512(index []int32, x, breaks []float64, steps []int64)
+func advanceAVX512(index []int32, x, probes []float64, step int)
 
-func bisect(index []int32, x, breaks []float64, steps []int64) {
+func advance(index []int32, x, probes []float64, step int) {
 	switch current {
 	case AVX512:
-		bisectAVX512(index, x, breaks, steps)
+		advanceAVX512(index, x, probes, step)
 	case AVX2:
-		bisectAVX2(index, x, breaks, steps)
+		advanceAVX2(index, x, probes, step)
 	default:
-		bisectGo(index, x, breaks, steps)
+		advanceGo(index, x, probes, step)
 	}
 }
 

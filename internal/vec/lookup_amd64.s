@@ -366,247 +366,315 @@ done4:
 	VZEROUPPER
 	RET
 
-// func bisectAVX2(index []int32, x []float64, breaks []float64, steps []int64)
+// func advanceAVX2(index []int32, x []float64, probes []float64, step int)
 // Requires: AVX, AVX2
-TEXT ·bisectAVX2(SB), $0-96
-	MOVQ index_base+0(FP), AX
-	MOVQ x_base+24(FP), CX
-	MOVQ breaks_base+48(FP), DX
-	MOVQ steps_base+72(FP), BX
-	MOVQ steps_len+80(FP), SI
-	MOVQ x_len+32(FP), DI
-	MOVQ $+0, R8
-	MOVQ DI, R9
-	ADDQ $-16, R9
+TEXT ·advanceAVX2(SB), $96-80
+	LEAQ         63(SP), SI
+	ANDQ         $-64, SI
+	MOVQ         index_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         probes_base+48(FP), DX
+	MOVQ         step+72(FP), BX
+	VMOVQ        BX, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         x_len+32(FP), BX
+	MOVQ         $+0, DI
+	MOVQ         BX, R8
+	ADDQ         $-16, R8
 
 each1:
-	CMPQ R8, R9
+	CMPQ DI, R8
 	JGT  careful3
 
 quick2:
-	VBROADCASTSD constants<>+0(SB), Y0
-	VMOVAPD      Y0, Y1
-	VMOVAPD      Y0, Y2
-	VMOVAPD      Y0, Y3
-	MOVQ         $+0, R10
-	CMPQ         R10, SI
-	JGE          done6
-
-repeat5:
-	LEAQ         (BX)(R10*8), R11
-	VBROADCASTSD (R11), Y4
-	VPADDQ       Y4, Y1, Y5
-	VPADDQ       Y4, Y2, Y6
-	VPADDQ       Y4, Y3, Y7
-	VPADDQ       Y4, Y0, Y8
-	VXORPD       Y9, Y9, Y9
-	VPCMPEQD     Y10, Y10, Y10
-	VGATHERQPD   Y10, -8(DX)(Y5*8), Y9
-	VXORPD       Y5, Y5, Y5
-	VPCMPEQD     Y10, Y10, Y10
-	VGATHERQPD   Y10, -8(DX)(Y6*8), Y5
-	VXORPD       Y6, Y6, Y6
-	VPCMPEQD     Y10, Y10, Y10
-	VGATHERQPD   Y10, -8(DX)(Y7*8), Y6
-	VXORPD       Y7, Y7, Y7
-	VPCMPEQD     Y10, Y10, Y10
-	VGATHERQPD   Y10, -8(DX)(Y8*8), Y7
-	VMOVUPD      (CX)(R8*8), Y8
-	VMOVUPD      32(CX)(R8*8), Y10
-	VMOVUPD      64(CX)(R8*8), Y11
-	VMOVUPD      96(CX)(R8*8), Y12
-	VCMPPD       $0x12, Y8, Y9, Y9
-	VCMPPD       $0x12, Y10, Y5, Y5
-	VCMPPD       $0x12, Y11, Y6, Y6
-	VCMPPD       $0x12, Y12, Y7, Y7
-	VANDPD       Y4, Y9, Y9
-	VANDPD       Y4, Y5, Y5
-	VANDPD       Y4, Y6, Y6
-	VANDPD       Y4, Y7, Y7
-	VPADDQ       Y9, Y1, Y4
-	VPADDQ       Y5, Y2, Y5
-	VPADDQ       Y6, Y3, Y6
-	VPADDQ       Y7, Y0, Y7
-	VMOVAPD      Y4, Y1
-	VMOVAPD      Y5, Y2
-	VMOVAPD      Y6, Y3
-	VMOVAPD      Y7, Y0
-	INCQ         R10
-	CMPQ         R10, SI
-	JLT          repeat5
-
-done6:
-	VPSHUFD $0x08, Y1, Y1
-	VPERMQ  $0x08, Y1, Y1
-	VMOVDQU X1, (AX)(R8*4)
-	VPSHUFD $0x08, Y2, Y2
-	VPERMQ  $0x08, Y2, Y2
-	VMOVDQU X2, 16(AX)(R8*4)
-	VPSHUFD $0x08, Y3, Y3
-	VPERMQ  $0x08, Y3, Y3
-	VMOVDQU X3, 32(AX)(R8*4)
-	VPSHUFD $0x08, Y0, Y0
-	VPERMQ  $0x08, Y0, Y0
-	VMOVDQU X0, 48(AX)(R8*4)
-	ADDQ    $+16, R8
-	CMPQ    R8, R9
-	JLE     quick2
+	MOVL        (AX)(DI*4), R9
+	VMOVSD      (DX)(R9*8), X1
+	MOVL        4(AX)(DI*4), R9
+	VMOVHPD     (DX)(R9*8), X1, X1
+	VMOVUPD     X1, X1
+	MOVL        8(AX)(DI*4), R9
+	VMOVSD      (DX)(R9*8), X2
+	MOVL        12(AX)(DI*4), R9
+	VMOVHPD     (DX)(R9*8), X2, X2
+	VINSERTF128 $0x01, X2, Y1, Y1
+	MOVL        16(AX)(DI*4), R9
+	VMOVSD      (DX)(R9*8), X2
+	MOVL        20(AX)(DI*4), R9
+	VMOVHPD     (DX)(R9*8), X2, X2
+	VMOVUPD     X2, X2
+	MOVL        24(AX)(DI*4), R9
+	VMOVSD      (DX)(R9*8), X3
+	MOVL        28(AX)(DI*4), R9
+	VMOVHPD     (DX)(R9*8), X3, X3
+	VINSERTF128 $0x01, X3, Y2, Y2
+	MOVL        32(AX)(DI*4), R9
+	VMOVSD      (DX)(R9*8), X3
+	MOVL        36(AX)(DI*4), R9
+	VMOVHPD     (DX)(R9*8), X3, X3
+	VMOVUPD     X3, X3
+	MOVL        40(AX)(DI*4), R9
+	VMOVSD      (DX)(R9*8), X4
+	MOVL        44(AX)(DI*4), R9
+	VMOVHPD     (DX)(R9*8), X4, X4
+	VINSERTF128 $0x01, X4, Y3, Y3
+	MOVL        48(AX)(DI*4), R9
+	VMOVSD      (DX)(R9*8), X4
+	MOVL        52(AX)(DI*4), R9
+	VMOVHPD     (DX)(R9*8), X4, X4
+	VMOVUPD     X4, X4
+	MOVL        56(AX)(DI*4), R9
+	VMOVSD      (DX)(R9*8), X5
+	MOVL        60(AX)(DI*4), R9
+	VMOVHPD     (DX)(R9*8), X5, X5
+	VINSERTF128 $0x01, X5, Y4, Y4
+	VMOVUPD     (CX)(DI*8), Y5
+	VMOVUPD     32(CX)(DI*8), Y6
+	VMOVUPD     64(CX)(DI*8), Y7
+	VMOVUPD     96(CX)(DI*8), Y8
+	VCMPPD      $0x12, Y5, Y1, Y1
+	VCMPPD      $0x12, Y6, Y2, Y2
+	VCMPPD      $0x12, Y7, Y3, Y3
+	VCMPPD      $0x12, Y8, Y4, Y4
+	VANDPD      Y0, Y1, Y1
+	VANDPD      Y0, Y2, Y2
+	VANDPD      Y0, Y3, Y3
+	VANDPD      Y0, Y4, Y4
+	VPMOVZXDQ   (AX)(DI*4), Y5
+	VPMOVZXDQ   16(AX)(DI*4), Y6
+	VPMOVZXDQ   32(AX)(DI*4), Y7
+	VPMOVZXDQ   48(AX)(DI*4), Y8
+	VPADDQ      Y1, Y5, Y5
+	VPADDQ      Y2, Y6, Y6
+	VPADDQ      Y3, Y7, Y7
+	VPADDQ      Y4, Y8, Y8
+	VPSHUFD     $0x08, Y5, Y5
+	VPERMQ      $0x08, Y5, Y5
+	VMOVDQU     X5, (AX)(DI*4)
+	VPSHUFD     $0x08, Y6, Y6
+	VPERMQ      $0x08, Y6, Y6
+	VMOVDQU     X6, 16(AX)(DI*4)
+	VPSHUFD     $0x08, Y7, Y7
+	VPERMQ      $0x08, Y7, Y7
+	VMOVDQU     X7, 32(AX)(DI*4)
+	VPSHUFD     $0x08, Y8, Y8
+	VPERMQ      $0x08, Y8, Y8
+	VMOVDQU     X8, 48(AX)(DI*4)
+	ADDQ        $+16, DI
+	CMPQ        DI, R8
+	JLE         quick2
 
 careful3:
-	CMPQ         R8, DI
+	CMPQ         DI, BX
 	JGE          done4
-	VMOVUPD      constants<>+0(SB), Y0
-	MOVQ         DI, R10
-	SUBQ         R8, R10
-	VMOVQ        R10, X1
-	VPBROADCASTQ X1, Y1
-	VPCMPGTQ     Y0, Y1, Y1
-	VBROADCASTSD constants<>+0(SB), Y0
-	MOVQ         $+0, R10
-	CMPQ         R10, SI
-	JGE          done8
-
-repeat7:
-	LEAQ         (BX)(R10*8), R11
-	VBROADCASTSD (R11), Y2
-	VPADDQ       Y2, Y0, Y3
-	VXORPD       Y4, Y4, Y4
-	VPCMPEQD     Y5, Y5, Y5
-	VGATHERQPD   Y5, -8(DX)(Y3*8), Y4
-	VMASKMOVPD   (CX)(R8*8), Y1, Y3
-	VCMPPD       $0x12, Y3, Y4, Y4
-	VANDPD       Y2, Y4, Y4
-	VPADDQ       Y4, Y0, Y2
-	VMOVAPD      Y2, Y0
-	INCQ         R10
-	CMPQ         R10, SI
-	JLT          repeat7
-
-done8:
-	VPSHUFD    $0x08, Y0, Y0
-	VPERMQ     $0x08, Y0, Y0
-	VPSHUFD    $0x08, Y1, Y1
-	VPERMQ     $0x08, Y1, Y1
-	VMASKMOVPS X0, X1, (AX)(R8*4)
-	ADDQ       $+4, R8
-	JMP        each1
+	VMOVUPD      constants<>+0(SB), Y1
+	MOVQ         BX, R9
+	SUBQ         DI, R9
+	VMOVQ        R9, X2
+	VPBROADCASTQ X2, Y2
+	VPCMPGTQ     Y1, Y2, Y2
+	VPSHUFD      $0x08, Y2, Y1
+	VPERMQ       $0x08, Y1, Y1
+	VMASKMOVPS   (AX)(DI*4), X1, X1
+	VPMOVZXDQ    X1, Y1
+	VMOVUPD      Y1, (SI)
+	MOVL         (SI), R9
+	VMOVSD       (DX)(R9*8), X1
+	MOVL         8(SI), R9
+	VMOVHPD      (DX)(R9*8), X1, X1
+	VMOVUPD      X1, X1
+	MOVL         16(SI), R9
+	VMOVSD       (DX)(R9*8), X3
+	MOVL         24(SI), R9
+	VMOVHPD      (DX)(R9*8), X3, X3
+	VINSERTF128  $0x01, X3, Y1, Y1
+	VMASKMOVPD   (CX)(DI*8), Y2, Y3
+	VCMPPD       $0x12, Y3, Y1, Y1
+	VANDPD       Y0, Y1, Y1
+	VPSHUFD      $0x08, Y2, Y3
+	VPERMQ       $0x08, Y3, Y3
+	VMASKMOVPS   (AX)(DI*4), X3, X3
+	VPMOVZXDQ    X3, Y3
+	VPADDQ       Y1, Y3, Y3
+	VPSHUFD      $0x08, Y3, Y3
+	VPERMQ       $0x08, Y3, Y3
+	VPSHUFD      $0x08, Y2, Y2
+	VPERMQ       $0x08, Y2, Y2
+	VMASKMOVPS   X3, X2, (AX)(DI*4)
+	ADDQ         $+4, DI
+	JMP          each1
 
 done4:
 	VZEROUPPER
 	RET
 
-// func bisectAVX512(index []int32, x []float64, breaks []float64, steps []int64)
+// func advanceAVX512(index []int32, x []float64, probes []float64, step int)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·bisectAVX512(SB), $0-96
-	MOVQ index_base+0(FP), AX
-	MOVQ x_base+24(FP), CX
-	MOVQ breaks_base+48(FP), DX
-	MOVQ steps_base+72(FP), BX
-	MOVQ steps_len+80(FP), SI
-	MOVQ x_len+32(FP), DI
-	MOVQ $+0, R8
-	MOVQ DI, R9
-	ADDQ $-32, R9
+TEXT ·advanceAVX512(SB), $128-80
+	LEAQ         63(SP), SI
+	ANDQ         $-64, SI
+	MOVQ         index_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         probes_base+48(FP), DX
+	MOVQ         step+72(FP), BX
+	VMOVQ        BX, X0
+	VPBROADCASTQ X0, Z0
+	MOVQ         x_len+32(FP), BX
+	MOVQ         $+0, DI
+	MOVQ         BX, R8
+	ADDQ         $-32, R8
 
 each1:
-	CMPQ R8, R9
+	CMPQ DI, R8
 	JGT  careful3
 
 quick2:
-	VBROADCASTSD constants<>+0(SB), Z0
-	VMOVAPD      Z0, Z1
-	VMOVAPD      Z0, Z2
-	VMOVAPD      Z0, Z3
-	MOVQ         $+0, R10
-	CMPQ         R10, SI
-	JGE          done6
-
-repeat5:
-	LEAQ         (BX)(R10*8), R11
-	VBROADCASTSD (R11), Z4
-	VPADDQ       Z4, Z1, Z5
-	VPADDQ       Z4, Z2, Z6
-	VPADDQ       Z4, Z3, Z7
-	VPADDQ       Z4, Z0, Z8
-	VXORPD       Z9, Z9, Z9
-	KXNORW       K0, K0, K1
-	VGATHERQPD   -8(DX)(Z5*8), K1, Z9
-	VXORPD       Z5, Z5, Z5
-	KXNORW       K0, K0, K1
-	VGATHERQPD   -8(DX)(Z6*8), K1, Z5
-	VXORPD       Z6, Z6, Z6
-	KXNORW       K0, K0, K1
-	VGATHERQPD   -8(DX)(Z7*8), K1, Z6
-	VXORPD       Z7, Z7, Z7
-	KXNORW       K0, K0, K1
-	VGATHERQPD   -8(DX)(Z8*8), K1, Z7
-	VMOVUPD      (CX)(R8*8), Z8
-	VMOVUPD      64(CX)(R8*8), Z10
-	VMOVUPD      128(CX)(R8*8), Z11
-	VMOVUPD      192(CX)(R8*8), Z12
-	VCMPPD       $0x12, Z8, Z9, K1
-	VCMPPD       $0x12, Z10, Z5, K2
-	VCMPPD       $0x12, Z11, Z6, K3
-	VCMPPD       $0x12, Z12, Z7, K4
-	VMOVAPD.Z    Z4, K1, Z5
-	VMOVAPD.Z    Z4, K2, Z6
-	VMOVAPD.Z    Z4, K3, Z7
-	VMOVAPD.Z    Z4, K4, Z4
-	VPADDQ       Z5, Z1, Z5
-	VPADDQ       Z6, Z2, Z6
-	VPADDQ       Z7, Z3, Z7
-	VPADDQ       Z4, Z0, Z4
-	VMOVAPD      Z5, Z1
-	VMOVAPD      Z6, Z2
-	VMOVAPD      Z7, Z3
-	VMOVAPD      Z4, Z0
-	INCQ         R10
-	CMPQ         R10, SI
-	JLT          repeat5
-
-done6:
-	VPMOVQD Z1, (AX)(R8*4)
-	VPMOVQD Z2, 32(AX)(R8*4)
-	VPMOVQD Z3, 64(AX)(R8*4)
-	VPMOVQD Z0, 96(AX)(R8*4)
-	ADDQ    $+32, R8
-	CMPQ    R8, R9
-	JLE     quick2
+	MOVL         (AX)(DI*4), R9
+	VMOVSD       (DX)(R9*8), X1
+	MOVL         4(AX)(DI*4), R9
+	VMOVHPD      (DX)(R9*8), X1, X1
+	VMOVUPD      X1, X1
+	MOVL         8(AX)(DI*4), R9
+	VMOVSD       (DX)(R9*8), X2
+	MOVL         12(AX)(DI*4), R9
+	VMOVHPD      (DX)(R9*8), X2, X2
+	VINSERTF64X2 $0x01, X2, Z1, Z1
+	MOVL         16(AX)(DI*4), R9
+	VMOVSD       (DX)(R9*8), X2
+	MOVL         20(AX)(DI*4), R9
+	VMOVHPD      (DX)(R9*8), X2, X2
+	VINSERTF64X2 $0x02, X2, Z1, Z1
+	MOVL         24(AX)(DI*4), R9
+	VMOVSD       (DX)(R9*8), X2
+	MOVL         28(AX)(DI*4), R9
+	VMOVHPD      (DX)(R9*8), X2, X2
+	VINSERTF64X2 $0x03, X2, Z1, Z1
+	MOVL         32(AX)(DI*4), R9
+	VMOVSD       (DX)(R9*8), X2
+	MOVL         36(AX)(DI*4), R9
+	VMOVHPD      (DX)(R9*8), X2, X2
+	VMOVUPD      X2, X2
+	MOVL         40(AX)(DI*4), R9
+	VMOVSD       (DX)(R9*8), X3
+	MOVL         44(AX)(DI*4), R9
+	VMOVHPD      (DX)(R9*8), X3, X3
+	VINSERTF64X2 $0x01, X3, Z2, Z2
+	MOVL         48(AX)(DI*4), R9
+	VMOVSD       (DX)(R9*8), X3
+	MOVL         52(AX)(DI*4), R9
+	VMOVHPD      (DX)(R9*8), X3, X3
+	VINSERTF64X2 $0x02, X3, Z2, Z2
+	MOVL         56(AX)(DI*4), R9
+	VMOVSD       (DX)(R9*8), X3
+	MOVL         60(AX)(DI*4), R9
+	VMOVHPD      (DX)(R9*8), X3, X3
+	VINSERTF64X2 $0x03, X3, Z2, Z2
+	MOVL         64(AX)(DI*4), R9
+	VMOVSD       (DX)(R9*8), X3
+	MOVL         68(AX)(DI*4), R9
+	VMOVHPD      (DX)(R9*8), X3, X3
+	VMOVUPD      X3, X3
+	MOVL         72(AX)(DI*4), R9
+	VMOVSD       (DX)(R9*8), X4
+	MOVL         76(AX)(DI*4), R9
+	VMOVHPD      (DX)(R9*8), X4, X4
+	VINSERTF64X2 $0x01, X4, Z3, Z3
+	MOVL         80(AX)(DI*4), R9
+	VMOVSD       (DX)(R9*8), X4
+	MOVL         84(AX)(DI*4), R9
+	VMOVHPD      (DX)(R9*8), X4, X4
+	VINSERTF64X2 $0x02, X4, Z3, Z3
+	MOVL         88(AX)(DI*4), R9
+	VMOVSD       (DX)(R9*8), X4
+	MOVL         92(AX)(DI*4), R9
+	VMOVHPD      (DX)(R9*8), X4, X4
+	VINSERTF64X2 $0x03, X4, Z3, Z3
+	MOVL         96(AX)(DI*4), R9
+	VMOVSD       (DX)(R9*8), X4
+	MOVL         100(AX)(DI*4), R9
+	VMOVHPD      (DX)(R9*8), X4, X4
+	VMOVUPD      X4, X4
+	MOVL         104(AX)(DI*4), R9
+	VMOVSD       (DX)(R9*8), X5
+	MOVL         108(AX)(DI*4), R9
+	VMOVHPD      (DX)(R9*8), X5, X5
+	VINSERTF64X2 $0x01, X5, Z4, Z4
+	MOVL         112(AX)(DI*4), R9
+	VMOVSD       (DX)(R9*8), X5
+	MOVL         116(AX)(DI*4), R9
+	VMOVHPD      (DX)(R9*8), X5, X5
+	VINSERTF64X2 $0x02, X5, Z4, Z4
+	MOVL         120(AX)(DI*4), R9
+	VMOVSD       (DX)(R9*8), X5
+	MOVL         124(AX)(DI*4), R9
+	VMOVHPD      (DX)(R9*8), X5, X5
+	VINSERTF64X2 $0x03, X5, Z4, Z4
+	VMOVUPD      (CX)(DI*8), Z5
+	VMOVUPD      64(CX)(DI*8), Z6
+	VMOVUPD      128(CX)(DI*8), Z7
+	VMOVUPD      192(CX)(DI*8), Z8
+	VCMPPD       $0x12, Z5, Z1, K1
+	VCMPPD       $0x12, Z6, Z2, K2
+	VCMPPD       $0x12, Z7, Z3, K3
+	VCMPPD       $0x12, Z8, Z4, K4
+	VMOVAPD.Z    Z0, K1, Z1
+	VMOVAPD.Z    Z0, K2, Z2
+	VMOVAPD.Z    Z0, K3, Z3
+	VMOVAPD.Z    Z0, K4, Z4
+	VPMOVZXDQ    (AX)(DI*4), Z5
+	VPMOVZXDQ    32(AX)(DI*4), Z6
+	VPMOVZXDQ    64(AX)(DI*4), Z7
+	VPMOVZXDQ    96(AX)(DI*4), Z8
+	VPADDQ       Z1, Z5, Z5
+	VPADDQ       Z2, Z6, Z6
+	VPADDQ       Z3, Z7, Z7
+	VPADDQ       Z4, Z8, Z8
+	VPMOVQD      Z5, (AX)(DI*4)
+	VPMOVQD      Z6, 32(AX)(DI*4)
+	VPMOVQD      Z7, 64(AX)(DI*4)
+	VPMOVQD      Z8, 96(AX)(DI*4)
+	ADDQ         $+32, DI
+	CMPQ         DI, R8
+	JLE          quick2
 
 careful3:
-	CMPQ         R8, DI
+	CMPQ         DI, BX
 	JGE          done4
-	VMOVUPD      constants<>+0(SB), Z0
-	MOVQ         DI, R10
-	SUBQ         R8, R10
-	VMOVQ        R10, X1
-	VPBROADCASTQ X1, Z1
-	VPCMPGTQ     Z0, Z1, K1
-	VBROADCASTSD constants<>+0(SB), Z0
-	MOVQ         $+0, R10
-	CMPQ         R10, SI
-	JGE          done8
-
-repeat7:
-	LEAQ         (BX)(R10*8), R11
-	VBROADCASTSD (R11), Z1
-	VPADDQ       Z1, Z0, Z2
-	VXORPD       Z3, Z3, Z3
-	KXNORW       K0, K0, K2
-	VGATHERQPD   -8(DX)(Z2*8), K2, Z3
-	VMOVUPD.Z    (CX)(R8*8), K1, Z2
-	VCMPPD       $0x12, Z2, Z3, K2
-	VMOVAPD.Z    Z1, K2, Z1
-	VPADDQ       Z1, Z0, Z1
-	VMOVAPD      Z1, Z0
-	INCQ         R10
-	CMPQ         R10, SI
-	JLT          repeat7
-
-done8:
-	VPMOVQD Z0, K1, (AX)(R8*4)
-	ADDQ    $+8, R8
-	JMP     each1
+	VMOVUPD      constants<>+0(SB), Z1
+	MOVQ         BX, R9
+	SUBQ         DI, R9
+	VMOVQ        R9, X2
+	VPBROADCASTQ X2, Z2
+	VPCMPGTQ     Z1, Z2, K1
+	VPMOVZXDQ.Z  (AX)(DI*4), K1, Z1
+	VMOVUPD      Z1, (SI)
+	MOVL         (SI), R9
+	VMOVSD       (DX)(R9*8), X1
+	MOVL         8(SI), R9
+	VMOVHPD      (DX)(R9*8), X1, X1
+	VMOVUPD      X1, X1
+	MOVL         16(SI), R9
+	VMOVSD       (DX)(R9*8), X2
+	MOVL         24(SI), R9
+	VMOVHPD      (DX)(R9*8), X2, X2
+	VINSERTF64X2 $0x01, X2, Z1, Z1
+	MOVL         32(SI), R9
+	VMOVSD       (DX)(R9*8), X2
+	MOVL         40(SI), R9
+	VMOVHPD      (DX)(R9*8), X2, X2
+	VINSERTF64X2 $0x02, X2, Z1, Z1
+	MOVL         48(SI), R9
+	VMOVSD       (DX)(R9*8), X2
+	MOVL         56(SI), R9
+	VMOVHPD      (DX)(R9*8), X2, X2
+	VINSERTF64X2 $0x03, X2, Z1, Z1
+	VMOVUPD.Z    (CX)(DI*8), K1, Z2
+	VCMPPD       $0x12, Z2, Z1, K2
+	VMOVAPD.Z    Z0, K2, Z1
+	VPMOVZXDQ.Z  (AX)(DI*4), K1, Z2
+	VPADDQ       Z1, Z2, Z2
+	VPMOVQD      Z2, K1, (AX)(DI*4)
+	ADDQ         $+8, DI
+	JMP          each1
 
 done4:
 	VZEROUPPER

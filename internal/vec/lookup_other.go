@@ -12,8 +12,8 @@ func scan(index []int32, x, breaks []float64) {
 	scanGo(index, x, breaks)
 }
 
-func bisect(index []int32, x, breaks []float64, steps []int64) {
-	bisectGo(index, x, breaks, steps)
+func advance(index []int32, x, probes []float64, step int) {
+	advanceGo(index, x, probes, step)
 }
 
 func unbin(x []float64, index []int32, offset []float64, shift, scale float64) {

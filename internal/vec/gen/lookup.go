@@ -24,18 +24,13 @@ func lookup() {
 			index.StoreIndex(count.V)
 		})
 	})
-	simd.Kernel("bisect", "(index []int32, x, breaks []float64, steps []int64)", func() {
-		index, x, breaks := simd.Slice("index"), simd.Slice("x"), simd.Slice("breaks")
-		steps, levels := simd.Slice("steps"), simd.Len("steps")
+	simd.Kernel("advance", "(index []int32, x, probes []float64, step int)", func() {
+		index, x, probes := simd.Slice("index"), simd.Slice("x"), simd.Slice("probes")
+		step := simd.IntArg("step").Broadcast()
 		simd.Ways(4)
 		simd.Each(simd.Len("x"), func() {
-			count := simd.NewVar(simd.Bits(0))
-			simd.Repeat(levels, func(j simd.Int) {
-				step := steps.Plus(j).Broadcast()
-				probe := breaks.At(-1).Gather(count.AddBits(step))
-				count.Set(count.AddBits(probe.LessEq(x.Load()).Keep(step)))
-			})
-			index.StoreIndex(count.V)
+			gain := probes.Gather(index).LessEq(x.Load()).Keep(step)
+			index.StoreIndex(index.LoadIndex().AddBits(gain))
 		})
 	})
 	simd.Kernel("unbin", "(x []float64, index []int32, offset []float64, shift, scale float64)", func() {

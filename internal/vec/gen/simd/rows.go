@@ -19,11 +19,7 @@ func NewRows(name string) Rows { return Rows{Slice(name), Len(name).Plus(-1)} }
 // loads and a transpose are used because they beat the gather instructions.
 func (t Rows) Lookup(index Pointer) (columns [4]V) {
 	for way := range kernel.ways {
-		indices, size := index.address(way, 4), 4
-		if kernel.pass.active != nil { // Read a copy, which has zeros past the end.
-			indices, size = stackSlots(1), 8
-			Asm.VMOVUPD(index.LoadIndex().at(0), indices)
-		}
+		indices, size := index.indices(way)
 		even, odd := t.everyOther(indices, size), t.everyOther(indices.Offset(size), size)
 		for c := range columns {
 			dst := vector()
@@ -49,17 +45,51 @@ func (t Rows) everyOther(indices operand.Mem, size int) [2]reg.VecVirtual {
 		Asm.CMOVQHI(t.last.reg, row)
 		Asm.SHLQ(operand.U8(5), row)
 		for h, dst := range halves {
-			switch src := (operand.Mem{Base: t.start.base, Index: row, Scale: 1, Disp: 16 * h}); {
-			case slot == 0:
-				Asm.VMOVUPD(src, dst.AsX())
-			case wide():
-				Asm.VINSERTF64X2(operand.U8(slot), src, dst, dst)
-			default:
-				Asm.VINSERTF128(operand.U8(slot), src, dst, dst)
-			}
+			insertPair(dst, slot, operand.Mem{Base: t.start.base, Index: row, Scale: 1, Disp: 16 * h})
 		}
 	}
 	return halves
+}
+
+// indices locates one way's values of an []int32, and gives their spacing in bytes.
+func (p Pointer) indices(way int) (first operand.Mem, size int) {
+	if kernel.pass.active == nil {
+		return p.address(way, 4), 4
+	}
+	first = stackSlots(1) // A copy has zeros past the end.
+	Asm.VMOVUPD(p.LoadIndex().at(0), first)
+	return first, 8
+}
+
+// insertPair writes two lanes of dst. Slot 0 clears the others, so it comes first.
+func insertPair(dst reg.VecVirtual, slot int, src operand.Op) {
+	switch {
+	case slot == 0:
+		Asm.VMOVUPD(src, dst.AsX())
+	case wide():
+		Asm.VINSERTF64X2(operand.U8(slot), src, dst, dst)
+	default:
+		Asm.VINSERTF128(operand.U8(slot), src, dst, dst)
+	}
+}
+
+// Gather reads the values after p that an []int32 names, at the current value of
+// [Each], and checks no bounds. Like [Rows.Lookup], it uses plain loads.
+func (p Pointer) Gather(index Pointer) V {
+	return fresh(kernel.ways, func(way int, dst reg.VecVirtual) {
+		indices, size := index.indices(way)
+		value := func(lane int) operand.Mem {
+			at := Asm.GP64()
+			Asm.MOVL(indices.Offset(size*lane), at.As32())
+			return operand.Mem{Base: p.base, Index: at, Scale: 8, Disp: 8 * p.offset}
+		}
+		for slot := range Lanes / 2 {
+			pair := vector().AsX()
+			Asm.VMOVSD(value(2*slot), pair)
+			Asm.VMOVHPD(value(2*slot+1), pair, pair)
+			insertPair(dst, slot, pair)
+		}
+	})
 }
 
 // Entry points at the entry of 8 values that element j + c of an []int32 names,
