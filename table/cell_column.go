@@ -44,13 +44,14 @@ func (c *cellColumn) isNumber(row int) bool {
 
 // isPlainNumber reports whether a row's cell is written just as its entry in numbers is.
 func (c *cellColumn) isPlainNumber(row int) bool {
-	return c.kinds[row] == kindNumber || c.kinds[row] == kindInteger && c.isNumber(row) && math.Abs(c.numbers[row]) < 1e15
+	k := c.kinds[row]
+	return k == kindNumber || k == kindInteger && c.texts == nil && c.numbers[row] < 1e15 && c.numbers[row] > -1e15
 }
 
 func (c *cellColumn) at(row int) cell {
 	k := c.kinds[row]
 	switch {
-	case k == kindLimit:
+	case c.texts != nil && (k == kindText || k == kindLimit):
 		return cell{kind: kindText, text: c.texts[row]}
 	case c.isNumber(row) && math.IsNaN(c.numbers[row]):
 		return cell{}

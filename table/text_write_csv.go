@@ -36,21 +36,16 @@ func (*csvEncoder) finish() error { return nil }
 
 func (w *csvEncoder) write(b *Batch, columns [][]float64) error {
 	all := b.numbersWith(columns)
-	numbers := decimal.NewTable(all, "")
+	numbers := decimal.NewTable(all, "", ',')
 	return writeSpans(w.out, len(columns[0]), len(all), func(dst []byte, lo, hi int) ([]byte, error) {
+		numbers := numbers
+		if b == nil || b.records == nil {
+			return appendStored(dst, b, &numbers, len(all), lo, hi), nil
+		}
 		var cells []cell
-		numbers, bare := numbers, b.bareRows(lo, hi)
+		bare := b.bareRows(lo, hi)
 		for i := lo; i < hi; i++ {
 			switch {
-			case b == nil:
-			case b.stored != nil:
-				for j := range b.stored {
-					if column := &b.stored[j]; column.isPlainNumber(i) {
-						dst = append(numbers.Append(dst, i, j), ',')
-					} else {
-						dst = append(appendCell(dst, column.at(i)), ',')
-					}
-				}
 			case b.verbatim[i] && b.reader.sep == ',':
 				dst = append(append(dst, b.records[i]...), ',')
 			case b.verbatim[i] && bare[i-lo]:
@@ -61,18 +56,38 @@ func (w *csvEncoder) write(b *Batch, columns [][]float64) error {
 					dst = append(appendCell(dst, c), ',')
 				}
 			}
-			for j := len(all) - len(columns); j < len(all); j++ {
-				dst = append(numbers.Append(dst, i, j), ',')
-			}
-			dst = endRow(dst)
+			dst = endRow(numbers.Append(dst, i, len(all)-len(columns), len(all)))
 		}
 		return dst, nil
 	})
 }
 
+// appendStored appends the rows of a batch of typed cells, or of none. Their numbers go in stretches between the other cells.
+func appendStored(dst []byte, b *Batch, numbers *decimal.Table, width, lo, hi int) []byte {
+	var stored []cellColumn
+	if b != nil {
+		stored = b.stored
+	}
+	for i := lo; i < hi; i++ {
+		first := 0
+		for j := range stored {
+			column := &stored[j]
+			if column.isPlainNumber(i) {
+				continue
+			}
+			if first < j {
+				dst = numbers.Append(dst, i, first, j)
+			}
+			dst, first = append(appendCell(dst, column.at(i)), ','), j+1
+		}
+		dst = endRow(numbers.Append(dst, i, first, width))
+	}
+	return dst
+}
+
 // bareRows marks the records in which no cell needs quotes, if commas are to replace their separators.
 func (b *Batch) bareRows(lo, hi int) []bool {
-	if b == nil || b.records == nil || b.reader.sep == ',' {
+	if b.reader.sep == ',' {
 		return nil
 	}
 	bare, counts := slices.Repeat([]bool{true}, hi-lo), make([]int32, hi-lo)

@@ -121,34 +121,30 @@ func (e *geoEASEncoder) writeBlock(b *block) error {
 	if err := e.codeBlock(b); err != nil {
 		return err
 	}
-	// Each of the output's columns may have its numbers as floats.
-	stored, floats := b.batch.numbersWith(b.numbers), make([][]float64, len(e.sources))
+	// Each of the output's columns may have floats, and cells unless it is all floats.
+	stored := b.batch.numbersWith(b.numbers)
+	floats, cells := make([][]float64, len(e.sources)), make([][]cell, len(e.sources))
 	for j, c := range e.sources {
-		if floats[j] = stored[c.at]; c.codes != nil {
-			floats[j] = c.coded
+		if floats[j] = c.coded; c.codes == nil {
+			floats[j], cells[j] = stored[c.at], b.cells[c.at]
 		}
 	}
 	floats = append(floats, b.numbers...)
-	numbers := decimal.NewTable(floats, geoEASGap)
+	numbers := decimal.NewTable(floats, geoEASGap, ' ')
 	return writeSpans(e.file, b.rows(), len(floats), func(dst []byte, lo, hi int) ([]byte, error) {
 		numbers := numbers
 		for i := lo; i < hi; i++ {
-			for j := range floats {
-				if j >= len(e.sources) || e.sources[j].codes != nil {
-					dst = append(numbers.Append(dst, i, j), ' ')
-					continue
-				}
-				switch at := e.sources[j].at; {
-				case b.cells[at][i].tidy:
-					dst = append(dst, b.cells[at][i].text...)
-				case floats[j] != nil && b.batch.stored[at].isPlainNumber(i):
-					dst = numbers.Append(dst, i, j)
+			for j, column := range cells {
+				switch {
+				case column != nil && column[i].tidy:
+					dst = append(append(dst, column[i].text...), ' ')
+				case column == nil || floats[j] != nil && b.batch.stored[e.sources[j].at].isPlainNumber(i):
+					dst = numbers.Append(dst, i, j, j+1)
 				default:
-					dst = appendGeoEASCell(dst, &b.cells[at][i])
+					dst = append(appendGeoEASCell(dst, &column[i]), ' ')
 				}
-				dst = append(dst, ' ')
 			}
-			dst = endRow(dst)
+			dst = endRow(numbers.Append(dst, i, len(cells), len(floats)))
 		}
 		return dst, nil
 	})

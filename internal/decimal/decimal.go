@@ -21,7 +21,8 @@ func Append(dst []byte, v float64) []byte {
 // A Table writes numbers as [Append] does. It works them out a run at a time, so
 // it is quick if they are asked for row by row. Each goroutine needs its own copy.
 type Table struct {
-	gap string
+	gap       string
+	separator byte
 	// columns are those that are not nil, and places gives each column's place among them.
 	columns [][]float64
 	places  []int
@@ -31,9 +32,9 @@ type Table struct {
 	texts        [3][vec.DecimalRun]uint64
 }
 
-// NewTable takes columns of one length, or nil, and the text for NaN.
-func NewTable(columns [][]float64, gap string) Table {
-	t := Table{gap: gap, places: make([]int, len(columns))}
+// NewTable takes columns of one length, or nil, the text for NaN, and the byte that follows each number.
+func NewTable(columns [][]float64, gap string, separator byte) Table {
+	t := Table{gap: gap, separator: separator, places: make([]int, len(columns))}
 	for j, column := range columns {
 		if t.places[j] = len(t.columns); column != nil {
 			t.columns = append(t.columns, column)
@@ -42,32 +43,44 @@ func NewTable(columns [][]float64, gap string) Table {
 	return t
 }
 
-// Append appends a number. It may overwrite the capacity of dst beyond it.
-func (t *Table) Append(dst []byte, row, column int) []byte {
-	at := row*len(t.columns) + t.places[column] - t.first
-	if uint(at) >= uint(t.count) {
-		t.startRun(row, t.places[column])
-		at = 0
+// Append appends a row's numbers in the columns from first up to end, none of which
+// is nil. It may overwrite the capacity of dst beyond them.
+func (t *Table) Append(dst []byte, row, first, end int) []byte {
+	at := row*len(t.columns) + t.places[first] - t.first
+	for range end - first {
+		if uint(at) >= uint(t.count) {
+			t.startRun(t.first + at)
+			at = 0
+		}
+		last, n := t.texts[2][at], len(dst)
+		if length := int(last >> 56); length > 0 && cap(dst)-n >= 32 {
+			room := (*[32]byte)(dst[n : n+32])
+			binary.LittleEndian.PutUint64(room[:], t.texts[0][at])
+			binary.LittleEndian.PutUint64(room[8:], t.texts[1][at])
+			binary.LittleEndian.PutUint64(room[16:], last)
+			room[length&31], dst = t.separator, dst[:n+length+1]
+		} else {
+			dst = append(t.appendOdd(dst, t.run[at]), t.separator)
+		}
+		at++
 	}
-	last, n := t.texts[2][at], len(dst)
-	if length := int(last >> 56); length > 0 && cap(dst)-n >= 24 {
-		room := dst[n : n+24]
-		binary.LittleEndian.PutUint64(room, t.texts[0][at])
-		binary.LittleEndian.PutUint64(room[8:], t.texts[1][at])
-		binary.LittleEndian.PutUint64(room[16:], last)
-		return dst[:n+length]
-	}
-	if math.IsNaN(t.run[at]) {
-		return append(dst, t.gap...)
-	}
-	return Append(dst, t.run[at])
+	return dst
 }
 
-func (t *Table) startRun(row, place int) {
+func (t *Table) appendOdd(dst []byte, v float64) []byte {
+	switch {
+	case math.IsNaN(v):
+		return append(dst, t.gap...)
+	case math.Float64bits(v) == 0:
+		return append(dst, '0')
+	}
+	return Append(dst, v)
+}
+
+func (t *Table) startRun(first int) {
 	width := len(t.columns)
-	t.first = row*width + place
-	t.count = min(len(t.run), len(t.columns[0])*width-t.first)
-	run := t.run[:t.count]
+	t.first, t.count = first, min(len(t.run), len(t.columns[0])*width-first)
+	run, row, place := t.run[:t.count], first/width, first%width
 	for start := range min(width, len(run)) {
 		for at, i, column := start, row, t.columns[place]; at < len(run); at, i = at+width, i+1 {
 			run[at] = column[i]

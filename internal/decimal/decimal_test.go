@@ -2,6 +2,7 @@ package decimal_test
 
 import (
 	"flag"
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"strconv"
@@ -16,13 +17,13 @@ var samples = flag.Int("samples", 30_000, "random numbers of each kind")
 func compare(t *testing.T, values ...float64) {
 	for _, path := range vec.Paths() {
 		defer vec.Use(path)()
-		table, text := decimal.NewTable([][]float64{values}, "NaN"), append(make([]byte, 0, 64), 'x')
+		table, text := decimal.NewTable([][]float64{values}, "NaN", ';'), append(make([]byte, 0, 64), 'x')
 		for i, v := range values {
 			format := byte('g')
 			if size := math.Abs(v); size >= 1e-4 && size < 1e15 {
 				format = 'f'
 			}
-			if got, want := string(table.Append(text, i, 0)), "x"+strconv.FormatFloat(v, format, -1, 64); got != want {
+			if got, want := string(table.Append(text, i, 0, 1)), "x"+strconv.FormatFloat(v, format, -1, 64)+";"; got != want {
 				t.Fatalf("on the path %v got %s, want %s", path, got, want)
 			}
 		}
@@ -53,7 +54,7 @@ func TestAgreesWithStrconv(t *testing.T) {
 }
 
 func TestTablesOfAnyWidth(t *testing.T) {
-	for _, width := range []int{2, 5, 300} {
+	for _, width := range []int{3, 5, 300} {
 		const rows = 100
 		columns := make([][]float64, width)
 		for i := range rows * width {
@@ -61,13 +62,14 @@ func TestTablesOfAnyWidth(t *testing.T) {
 				columns[j] = append(columns[j], float64(i))
 			}
 		}
-		table := decimal.NewTable(columns, "")
-		for i := 0; i < rows*width; i += 1 + i%3 {
-			if i%width == 1 {
-				continue
+		table := decimal.NewTable(columns, "", ';')
+		for row := 0; row < rows; row += 1 + row%3 {
+			got, want := table.Append(make([]byte, 0, 3*row), row, 0, 1), fmt.Sprint(row*width, ";")
+			for j := 2; j < width; j++ {
+				want += fmt.Sprint(row*width+j, ";")
 			}
-			if got := string(table.Append(make([]byte, 0, i%40), i/width, i%width)); got != strconv.Itoa(i) {
-				t.Fatalf("of %d columns, number %d is %s", width, i, got)
+			if got = table.Append(got, row, 2, width); string(got) != want {
+				t.Fatalf("of %d columns, row %d is %s", width, row, got)
 			}
 		}
 	}
@@ -83,8 +85,8 @@ func BenchmarkAppend(b *testing.B) {
 	for i := range values {
 		values[i] = random.NormFloat64()
 	}
-	table, text := decimal.NewTable([][]float64{values}, ""), make([]byte, 64)
+	table, text := decimal.NewTable([][]float64{values}, "", ';'), make([]byte, 64)
 	for i := 0; b.Loop(); i++ {
-		table.Append(text[:0], i%(1<<16), 0)
+		table.Append(text[:0], i%(1<<16), 0, 1)
 	}
 }
