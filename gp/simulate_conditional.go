@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/anamorph/anamorph/internal/near"
+	"github.com/anamorph/anamorph/internal/par"
 	"github.com/anamorph/anamorph/internal/vec"
 )
 
@@ -28,11 +29,18 @@ type conditional struct {
 // newConditional takes a route that may be nil.
 func newConditional(ctx context.Context, k *kriger, points [][]float64, r *route) (c *conditional, err error) {
 	c = &conditional{kriger: k, covariates: slices.Clone(points[k.sites.dim:])}
-	if c.path, err = newPath(ctx, k.Covariance, k.sites.after(points), r); err != nil {
-		return nil, err
+	steps := []func() error{
+		func() (err error) {
+			c.path, err = newPath(ctx, k.Covariance, k.sites.after(points), r)
+			return err
+		},
+		func() (err error) {
+			c.weights, err = newWeights(ctx, k, points)
+			return err
+		},
 	}
-	c.weights, err = newWeights(ctx, k, points)
-	return c, err
+	// Side by side, each fills the stretches in which the other keeps one core busy.
+	return c, par.For(len(steps), func(i int) error { return steps[i]() })
 }
 
 // after returns the sites of some points, followed by these.
