@@ -133,29 +133,6 @@ func latinDraws(leading []float64, columns, seed int) [][]float64 {
 	return panels
 }
 
-// spreadOut returns up to 16 of some items, evenly spaced.
-func spreadOut[T any](all []T) (some []T) {
-	for i := 0; i < len(all); i += 1 + len(all)/16 {
-		some = append(some, all[i])
-	}
-	return some
-}
-
-// neighborsToScreen returns a quarter or a half of the neighbours, if the rest would
-// barely lower the variance at the probes, and so barely change their correlations.
-func (k *kriger) neighborsToScreen(ctx context.Context, probes [][]float64, neighbors int) (int, error) {
-	const barely = 1.004
-	all, err := k.krige(ctx, probes, neighbors, false)
-	for fewer := (neighbors + 3) / 4; fewer < neighbors && err == nil; fewer *= 2 {
-		var some kriged
-		some, err = k.krige(ctx, probes, fewer, false)
-		if vec.Sum(some.plain) <= barely*vec.Sum(all.plain) {
-			return fewer, err
-		}
-	}
-	return neighbors, err
-}
-
 // neighborsToCover doubles some neighbours, up to 512, while half of
 // them would lie within the corners of a block among the samples.
 func (k *kriger) neighborsToCover(b Block, neighbors int) int {

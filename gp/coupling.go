@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/anamorph/anamorph/internal/cols"
+	"github.com/anamorph/anamorph/internal/par"
 	"github.com/anamorph/anamorph/internal/vec"
 )
 
@@ -84,13 +85,13 @@ func (m *Model) couple(ctx context.Context) (*Model, error) {
 	if len(m.parts) < 2 {
 		return m, nil
 	}
-	p, n := m.newPool(), len(m.parts)
-	c := &Coupling{Ground: cols.New(n, n), Noise: cols.New(n, n), Whole: m.findWhole()}
-	var err error
-	if c.Loans, p, err = m.arrangeLoans(ctx, p); err != nil {
+	loans, p, err := m.arrangeLoans(ctx)
+	if err != nil {
 		return nil, err
 	}
-	if err := p.correlateAll(ctx, c); err != nil {
+	n := len(m.parts)
+	c := &Coupling{Ground: cols.New(n, n), Noise: cols.New(n, n), Loans: loans, Whole: m.findWhole()}
+	if err := par.For(len(p.overlaps), func(i int) error { return p.correlate(ctx, c, p.overlaps[i]) }); err != nil {
 		return nil, err
 	}
 	makeDefinite(c.Ground)
@@ -100,19 +101,33 @@ func (m *Model) couple(ctx context.Context) (*Model, error) {
 	return m, nil
 }
 
-// arrangeLoans may change the model's covariances, and then returns a new pool.
-func (m *Model) arrangeLoans(ctx context.Context, p *pool) ([]Loan, *pool, error) {
-	loans, err := p.fitLoans(ctx)
+// arrangeLoans may change the model's covariances. It returns the study of the last.
+func (m *Model) arrangeLoans(ctx context.Context) ([]Loan, *study, error) {
+	loans, p, err := m.fitLoans(ctx)
 	if err != nil {
 		return nil, nil, err
 	}
-	if changed, err := m.adoptShapes(ctx, p, loans); err != nil || !changed {
+	if changed, err := m.adoptShapes(ctx, p.pool, loans); err != nil || !changed {
 		return loans, p, err
 	}
 	if _, err := m.conditioned(); err != nil {
 		return nil, nil, err
 	}
-	p = m.newPool()
-	loans, err = p.fitLoans(ctx)
-	return loans, p, err
+	return m.fitLoans(ctx)
+}
+
+// A study is a pool, with what fitting its coupling takes.
+type study struct {
+	*pool
+	overlaps []overlap
+	roster   *roster // nil unless scattered gaps give each pair of variables its own overlap
+}
+
+func (m *Model) newStudy(ctx context.Context) (s *study, err error) {
+	const manyOverlaps = 10
+	p := m.newPool()
+	if s = (&study{pool: p, overlaps: p.findOverlaps()}); len(s.overlaps) > manyOverlaps {
+		s.roster, err = p.newRoster(ctx)
+	}
+	return s, err
 }

@@ -3,6 +3,7 @@ package gp
 import (
 	"context"
 	"math"
+	"math/bits"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -14,81 +15,75 @@ import (
 )
 
 // An overlap is some pairs of variables that share the same rows.
-type overlap [][2]int
+type overlap struct {
+	pairs  [][2]int
+	shared int // the number of rows
+}
 
-func (p *pool) overlaps() (all []overlap) {
-	byRows := map[string]int{}
-	for j := range p.members {
+func (p *pool) findOverlaps() (all []overlap) {
+	rows, byRows := make([][]byte, len(p.members)), map[string]int{}
+	key := make([]byte, p.Len()/8+1)
+	for j, v := range p.members {
+		rows[j] = make([]byte, len(key))
+		for _, row := range v.byPosition {
+			rows[j][row/8] |= 1 << (row % 8)
+		}
 		for k := range j {
-			bits := make([]byte, p.Len()/8+1)
-			for _, row := range p.shared(j, k) {
-				bits[row/8] |= 1 << (row % 8)
+			shared := 0
+			for i := range key {
+				key[i] = rows[j][i] & rows[k][i]
+				shared += bits.OnesCount8(key[i])
 			}
-			if byRows[string(bits)] == 0 {
-				all = append(all, nil)
-				byRows[string(bits)] = len(all)
+			if byRows[string(key)] == 0 {
+				all = append(all, overlap{shared: shared})
+				byRows[string(key)] = len(all)
 			}
-			at := byRows[string(bits)] - 1
-			all[at] = append(all[at], [2]int{j, k})
+			o := &all[byRows[string(key)]-1]
+			o.pairs = append(o.pairs, [2]int{j, k})
 		}
 	}
 	return all
 }
 
-func (p *pool) shared(j, k int) []int {
-	a, b := &p.members[j], &p.members[k]
-	return p.rows(func(row int) bool { return a.has(row) && b.has(row) })
-}
-
-// Scattered gaps give each pair of variables its own overlap. Beyond manyOverlaps, one
-// that has a fifth of the rows takes its neighbourhoods from a roster.
-const manyOverlaps = 10
-
-func (p *pool) correlateAll(ctx context.Context, c *Coupling) (err error) {
-	overlaps := p.overlaps()
-	var r *roster
-	if len(overlaps) > manyOverlaps {
-		if r, err = p.newRoster(ctx); err != nil {
-			return err
-		}
-	}
-	return par.For(len(overlaps), func(i int) error { return p.correlate(ctx, c, overlaps[i], r) })
-}
-
 // fewestShared is the fewest samples that tell anything of a correlation.
 const fewestShared = 10
 
-// correlate estimates the correlations of an overlap's pairs. The roster may be nil.
-func (p *pool) correlate(ctx context.Context, c *Coupling, o overlap, r *roster) (err error) {
+// pairNeighbors is how many a pair takes from a roster. Any that both variables have
+// will show their correlation.
+const pairNeighbors = 7
+
+// correlate estimates the correlations of an overlap's pairs.
+func (p *study) correlate(ctx context.Context, c *Coupling, o overlap) (err error) {
 	var sets *vecchia
-	rows := p.shared(o[0][0], o[0][1])
-	innovatorOf := func(j int) innovator { return p.members[j].innovator(sets, rows, p.members[j].z) }
-	switch {
-	case len(rows) < fewestShared:
-		for _, pair := range o {
+	var innovatorOf func(j int) innovator
+	switch a, b := o.pairs[0][0], o.pairs[0][1]; {
+	case o.shared < fewestShared:
+		for _, pair := range o.pairs {
 			c.Ground[pair[0]][pair[1]] = p.impliedCorrelation(c.Loans, pair[0], pair[1])
 		}
 		return nil
-	case r != nil && 5*len(rows) >= p.Len():
-		sets, err = r.shared(ctx, o[0][0], o[0][1])
-		innovatorOf = func(j int) innovator { return r.innovators[j] }
+	case p.roster != nil && 5*o.shared >= p.Len():
+		sets, err = p.roster.shared(ctx, a, b, pairNeighbors)
+		innovatorOf = func(j int) innovator { return p.roster.innovators[j] }
 	default:
-		sets, err = p.spread(ctx, rows, &p.members[o[0][0]].Covariance)
+		rows := p.rows(func(row int) bool { return p.members[a].has(row) && p.members[b].has(row) })
+		sets, err = p.spread(ctx, rows, &p.members[a].Covariance)
+		innovatorOf = func(j int) innovator { return p.members[j].innovator(sets, rows, p.members[j].z) }
 	}
 	if err != nil {
 		return err
 	}
 	errs := make([]innovations, len(p.members))
 	for j := range errs {
-		if slices.ContainsFunc(o, func(pair [2]int) bool { return pair[0] == j || pair[1] == j }) {
+		if slices.ContainsFunc(o.pairs, func(pair [2]int) bool { return pair[0] == j || pair[1] == j }) {
 			if errs[j], err = innovatorOf(j).innovations(ctx, sets); err != nil {
 				return err
 			}
 			standardize(errs[j].columns[0])
 		}
 	}
-	return par.For(len(o), func(i int) (err error) {
-		j, k := o[i][0], o[i][1]
+	return par.For(len(o.pairs), func(i int) (err error) {
+		j, k := o.pairs[i][0], o.pairs[i][1]
 		c.Ground[j][k], c.Noise[j][k], err = fitCorrelations(ctx, errs[j], errs[k])
 		return err
 	})

@@ -18,11 +18,18 @@ type filler struct {
 	weights []*weights // of each member's own samples, at its unknown rows
 }
 
-func (p *pool) newFiller(ctx context.Context) (f *filler, err error) {
+// newFiller, if it is thrifty, takes only as many neighbours as screen off the rest.
+func (p *pool) newFiller(ctx context.Context, thrifty bool) (f *filler, err error) {
 	f = &filler{p, make([][]int, len(p.members)), make([]*weights, len(p.members))}
 	for j, v := range p.members {
 		f.unknown[j] = p.rows(func(row int) bool { return !v.knows(row) })
-		if f.weights[j], err = newWeights(ctx, v.kriger, cols.PickRows(p.Targets(), f.unknown[j])); err != nil {
+		neighbors := defaultNeighbors
+		if thrifty {
+			if neighbors, err = v.neighborsToScreen(ctx, cols.PickRows(p.Targets(), spreadOut(f.unknown[j])), neighbors); err != nil {
+				return nil, err
+			}
+		}
+		if f.weights[j], err = newWeights(ctx, v.kriger, cols.PickRows(p.Targets(), f.unknown[j]), neighbors); err != nil {
 			return nil, err
 		}
 	}
@@ -96,7 +103,7 @@ type completer struct {
 }
 
 func (p *pool) newCompleter(ctx context.Context, loans []Loan) (*completer, error) {
-	f, err := p.newFiller(ctx)
+	f, err := p.newFiller(ctx, false)
 	if err != nil {
 		return nil, err
 	}

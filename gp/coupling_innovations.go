@@ -48,7 +48,11 @@ func (v *member) innovator(sets *vecchia, rows []int, columns ...[]float64) inno
 	for c, column := range columns {
 		vec.Gather(byPosition[c][:len(rows)], cols.Pick(column, rows), sets.tree.Order())
 	}
-	return innovator{newProcess(nil, sets.index, v.Covariance, readings{cols.Pick(v.z, rows), cols.Pick(v.extra, rows)}, sets.size), byPosition}
+	r := readings{z: cols.Pick(v.z, rows)}
+	if !vec.Within(v.extra, 0, 0) {
+		r.extra = cols.Pick(v.extra, rows)
+	}
+	return innovator{newProcess(nil, sets.index, v.Covariance, r, sets.size), byPosition}
 }
 
 // innovations returns those of its columns. With u the last row of L⁻¹, an innovation
@@ -64,8 +68,11 @@ func (in innovator) innovations(ctx context.Context, sets *vecchia) (innovations
 				vec.Gather(vec.Flat(spare), column, sets.batch(k))
 				*(*vec.Lanes)(all[2+c][k*vec.Batch:]) = vec.BatchDot(u, spare)
 			}
-			vec.Mul(vec.Flat(spare), vec.Flat(u), vec.Flat(b.extra))
-			vague := vec.BatchDot(u, spare)
+			var vague vec.Lanes
+			if in.extra != nil {
+				vec.Mul(vec.Flat(spare), vec.Flat(u), vec.Flat(b.extra))
+				vague = vec.BatchDot(u, spare)
+			}
 			for lane, squares := range vec.BatchDot(u, u) {
 				noise := min(1, squares*in.Noise.value)
 				all[0][k*vec.Batch+lane], all[1][k*vec.Batch+lane] = math.Sqrt(max(0, 1-noise-vague[lane])), math.Sqrt(noise)
@@ -116,9 +123,8 @@ func (p *pool) newRoster(ctx context.Context) (*roster, error) {
 }
 
 // shared returns the neighbourhoods of the samples that two members share, each cut
-// down to its nearest few among those. Any that both have will show their correlation.
-func (r *roster) shared(ctx context.Context, a, b int) (*vecchia, error) {
-	const neighbors = 7
+// down to its nearest few among those.
+func (r *roster) shared(ctx context.Context, a, b, neighbors int) (*vecchia, error) {
 	own := uint64(1) << (r.size - 1)
 	kept := slices.DeleteFunc(cols.Sequence(r.count), func(k int) bool { return r.masks[a][k]&r.masks[b][k]&own == 0 })
 	cut := &vecchia{ordering: r.ordering, count: len(kept), size: min(r.size, roundUp(neighbors+1))}

@@ -33,15 +33,16 @@ func (l Loan) isSound(own, variables int) bool {
 		!slices.ContainsFunc(l.From, func(k int) bool { return k < 0 || k >= variables || k == own })
 }
 
-// fitLoans returns one for each member.
-func (p *pool) fitLoans(ctx context.Context) ([]Loan, error) {
-	loans := make([]Loan, len(p.members))
-	if p.isComplete() {
-		return loans, nil
+// fitLoans returns one for each variable.
+func (m *Model) fitLoans(ctx context.Context) ([]Loan, *study, error) {
+	loans := make([]Loan, len(m.parts))
+	p, err := m.newStudy(ctx)
+	if err != nil || p.isComplete() {
+		return loans, p, err
 	}
-	f, err := p.newFiller(ctx)
+	f, err := p.newFiller(ctx, p.roster != nil)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	tables := p.tables()
 	f.fill(tables)
@@ -49,7 +50,7 @@ func (p *pool) fitLoans(ctx context.Context) ([]Loan, error) {
 	for k, table := range tables {
 		filled[k] = firstLane(table)
 	}
-	return loans, par.For(len(loans), func(j int) (err error) {
+	return loans, p, par.For(len(loans), func(j int) (err error) {
 		loans[j], err = p.fitLoan(ctx, j, filled)
 		return err
 	})
@@ -58,14 +59,20 @@ func (p *pool) fitLoans(ctx context.Context) ([]Loan, error) {
 // fitLoan regresses one member on others by generalized least squares. Where one of
 // them lacks a value it has its kriged one, which leaves the slope unbiased, so the
 // variables need share no sample. A lender's correlation must exceed three standard errors.
-func (p *pool) fitLoan(ctx context.Context, j int, filled [][]float64) (l Loan, err error) {
-	const stdErrors = 3
+func (p *study) fitLoan(ctx context.Context, j int, filled [][]float64) (l Loan, err error) {
+	const stdErrors, loanNeighbors = 3, 15
 	v := &p.members[j]
 	rows, lacking := p.rows(v.has), p.rows(func(row int) bool { return !v.has(row) })
 	if len(rows) < fewestShared || len(lacking) == 0 {
 		return l, nil
 	}
-	sets, err := p.spread(ctx, rows, &v.Covariance)
+	var sets *vecchia
+	if p.roster != nil && len(rows) >= len(lacking) {
+		sets, err = p.roster.shared(ctx, j, j, loanNeighbors)
+		rows = cols.Sequence(p.Len())
+	} else {
+		sets, err = p.spread(ctx, rows, &v.Covariance)
+	}
 	if err != nil {
 		return l, err
 	}

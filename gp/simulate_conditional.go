@@ -35,7 +35,7 @@ func newConditional(ctx context.Context, k *kriger, points [][]float64, r *route
 			return err
 		},
 		func() (err error) {
-			c.weights, err = newWeights(ctx, k, points)
+			c.weights, err = newWeights(ctx, k, points, defaultNeighbors)
 			return err
 		},
 	}

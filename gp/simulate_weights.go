@@ -20,8 +20,9 @@ type weights struct {
 	neighbors int
 }
 
-func newWeights(ctx context.Context, k *kriger, points [][]float64) (w *weights, err error) {
-	n, neighbors := len(points[0]), min(defaultNeighbors, roundUp(len(k.sites.points)))
+// newWeights takes a multiple of 4 neighbours, up to the default.
+func newWeights(ctx context.Context, k *kriger, points [][]float64, most int) (w *weights, err error) {
+	n, neighbors := len(points[0]), min(most, roundUp(len(k.sites.points)))
 	w = &weights{make([]float64, n), make([]float32, n), make([]float32, n*neighbors), make([]*[defaultNeighbors]int32, n), neighbors}
 	for first := 0; first < n && err == nil; first += krigingPiece {
 		end := min(n, first+krigingPiece)
