@@ -103,10 +103,15 @@ func (c *predictCommand) writeTable(ctx context.Context, m *model, from source) 
 	return nil
 }
 
+// pieceRows returns how many rows of a width make a piece of bounded size.
+func pieceRows(width int) int {
+	const values = 1 << 20
+	return max(1024, values/width)
+}
+
 // inPieces visits so many rows of a width in pieces of bounded size, and shows its progress.
 func inPieces(ctx context.Context, label string, rows, width int, visit func(lo, hi int) error) (err error) {
-	const pieceValues = 1 << 20
-	piece := max(1024, pieceValues/width)
+	piece := pieceRows(width)
 	update, stop := startProgress(label)
 	defer stop()
 	for lo := 0; lo < rows && err == nil; lo += piece {

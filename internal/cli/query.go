@@ -27,11 +27,15 @@ func (f queryFlags) predictBatch(ctx context.Context, m *model, b *table.Batch) 
 	return added, m.locateKnown(b, err)
 }
 
+// piece returns how many rows of a table to predict at once. The more there are, the
+// more of them share a neighbourhood.
+func (f queryFlags) piece(m *model) int { return pieceRows(len(f.names(m))) }
+
 // predictRows streams a table of targets to the writer. If the source is nil, it computes the numbers.
 func (f queryFlags) predictRows(ctx context.Context, m *model, r *table.Reader, w *table.Writer, from source) error {
 	var gaps gapCount
 	_, stop := startProgress("Predicting")
-	err := finish(from, r.Each(ctx, func(b *table.Batch) error {
+	err := finish(from, r.EachJoined(ctx, f.piece(m), func(b *table.Batch) error {
 		targets, err := m.Spatial.targets(b, 0)
 		if err != nil {
 			return err

@@ -60,7 +60,7 @@ func (c *predictCommand) eachBatch(ctx context.Context, m *model, visit func(b *
 		return 0, err
 	}
 	defer r.Close()
-	err = r.Each(ctx, func(b *table.Batch) error {
+	err = r.EachJoined(ctx, c.piece(m), func(b *table.Batch) error {
 		rows += b.Rows()
 		return visit(b, rows-b.Rows())
 	})
