@@ -55,10 +55,8 @@ func Fit(ctx context.Context, samples Samples, o Options) (*Model, error) {
 	return fitFrom(ctx, samples, o, nil)
 }
 
-// A headStart gives a field the neighbourhoods of one latent column of the k-th group.
-type headStart func(k, column int, g group, f *field) error
-
-func fitFrom(ctx context.Context, samples Samples, o Options, start headStart) (*Model, error) {
+// fitFrom is Fit, which saves searches if the samples are a fold of another model's.
+func fitFrom(ctx context.Context, samples Samples, o Options, part *fold) (*Model, error) {
 	if err := cmp.Or(samples.Check(), checkNeighbors(o.Neighbors)); err != nil {
 		return nil, err
 	}
@@ -69,7 +67,7 @@ func fitFrom(ctx context.Context, samples Samples, o Options, start headStart) (
 	if o.Signed {
 		clear(s.nonNegative)
 	}
-	return (&fitter{settings: s, warping: o.Warping, covariances: o.Covariances, headStart: start, progress: o.Progress}).fit(ctx, samples.clone())
+	return (&fitter{settings: s, warping: o.Warping, covariances: o.Covariances, fold: part, countPass: passCounter(o.Progress)}).fit(ctx, samples.clone())
 }
 
 func (c *Covariance) forgetStarts() {
@@ -83,19 +81,21 @@ type fitter struct {
 	settings
 	warping     warp.Warping
 	covariances []Covariance
-	headStart   headStart // or nil
-
-	progress func(passes int)
-	mu       sync.Mutex
-	passes   int
+	fold        *fold // or nil
+	countPass   func()
 }
 
-func (f *fitter) countPass() {
-	if f.progress != nil {
-		f.mu.Lock()
-		defer f.mu.Unlock()
-		f.passes++
-		f.progress(f.passes)
+// passCounter returns what tells progress, which may be nil, of one more pass.
+func passCounter(progress func(passes int)) func() {
+	var mu sync.Mutex
+	var passes int
+	return func() {
+		if progress != nil {
+			mu.Lock()
+			defer mu.Unlock()
+			passes++
+			progress(passes)
+		}
 	}
 }
 
@@ -197,6 +197,9 @@ func (f *fitter) fitGroup(ctx context.Context, all group, k, groups int) (*joint
 	if err := cmp.Or(j.checkEnough(wanted(k)), j.checkExact(wanted(k))); err != nil {
 		return nil, err
 	}
+	if f.fold != nil {
+		j.Weights = f.fold.weights(k, j.group)
+	}
 	z, err := j.startWarping(ctx, f.noTrain)
 	if err != nil {
 		return nil, j.locate(err)
@@ -210,8 +213,8 @@ func (f *fitter) fitGroup(ctx context.Context, all group, k, groups int) (*joint
 		if err := cmp.Or(j.checkEnough(column.cov), j.checkVaries(column)); err != nil {
 			return nil, err
 		}
-		if f.headStart != nil {
-			if err := f.headStart(k, c, j.group, column); err != nil {
+		if f.fold != nil {
+			if column.sets, err = f.fold.neighbourhoods(ctx, k, c, j.group, where); err != nil {
 				return nil, err
 			}
 		}

@@ -42,7 +42,7 @@ type joint struct {
 // startWarping returns the latent columns that the fit starts from.
 func (j *joint) startWarping(ctx context.Context, noTrain bool) (z [][]float64, err error) {
 	train := !noTrain && !slices.ContainsFunc(j.Values, isConstant) // A stated covariance needs no spread.
-	weights, err := j.startingWeights(ctx)
+	weights, err := j.startingWeights(ctx, j.warping)
 	if err != nil {
 		return nil, err
 	}
@@ -79,11 +79,11 @@ func (j *joint) startWarping(ctx context.Context, noTrain bool) (z [][]float64, 
 
 // startingWeights returns the given weights, or else declustering weights if
 // the warping can use any.
-func (j *joint) startingWeights(ctx context.Context) ([]float64, error) {
-	if j.Weights != nil || j.warping.Spec().Kind == warp.Identity().Spec().Kind {
-		return j.Weights, nil
+func (s Samples) startingWeights(ctx context.Context, w warp.Warping) ([]float64, error) {
+	if s.Weights != nil || w.Spec().Kind == warp.Identity().Spec().Kind {
+		return s.Weights, nil
 	}
-	return decluster.Weights(ctx, j.Flat(), decluster.Options{})
+	return decluster.Weights(ctx, s.Flat(), decluster.Options{})
 }
 
 func (j *joint) eachField(do func(k int, f *field) error) error {

@@ -155,10 +155,10 @@ func (f *fitter) fitRobustly(ctx context.Context, g group, k, groups, rows int) 
 	if !stated.hasValue() {
 		share = startingShare
 	}
-	out := g.wild(startingScore, 0)
+	next, out := *f, g.wild(startingScore, 0) // Each round starts from the last.
 	for round := 1; ; round++ {
 		kept := slices.DeleteFunc(cols.Sequence(g.Len()), func(i int) bool { _, found := slices.BinarySearch(out, i); return found })
-		if fit, err = f.fitPlainly(ctx, group{g.variables, cols.Pick(g.rows, kept), g.Subset(kept)}, k, groups, rows); err != nil {
+		if fit, err = next.fitPlainly(ctx, group{g.variables, cols.Pick(g.rows, kept), g.Subset(kept)}, k, groups, rows); err != nil {
 			return fit, err
 		}
 		c := &fit.latents[0].Covariance
@@ -179,7 +179,9 @@ func (f *fitter) fitRobustly(ctx context.Context, g group, k, groups, rows int) 
 			}
 			return fit, nil
 		}
-		out = blamed
+		if out = blamed; !fit.report.Columns[0].Flat {
+			next.covariances = []Covariance{*c}
+		}
 	}
 }
 

@@ -24,8 +24,8 @@ type Model struct {
 	parts []part
 	// shortcuts is [withShortcuts] of the warping, which models of other samples share.
 	shortcuts func() warp.Warping
-	// neighbourhoods are those that [Model.Refit] cuts down.
-	neighbourhoods func() ([]*vecchia, error)
+	// groundwork is found by the first call of [Model.Refit].
+	groundwork func() ([]groundwork, error)
 	// These are nil without a coupling.
 	pool      func() *pool
 	relations *relations
@@ -77,7 +77,7 @@ func (m *Model) conditionedFrom(starts func(k int, g group) []readings) (*Model,
 	if w := m.warping; m.shortcuts == nil {
 		m.shortcuts = sync.OnceValue(func() warp.Warping { return withShortcuts(w) })
 	}
-	m.parts, m.neighbourhoods = nil, sync.OnceValues(m.findNeighbourhoods)
+	m.parts, m.groundwork = nil, sync.OnceValues(m.layGroundwork)
 	for k, g := range groups {
 		if g.Len() == 0 {
 			return nil, g.blame(errNoRows)

@@ -54,11 +54,11 @@ func Test(ctx context.Context, m *gp.Model, test gp.Samples, given ...int) (Repo
 	}
 	plain := warped
 	if isWarped(m) {
-		baseline, err := gp.Fit(ctx, samples, withoutWarping(m))
+		unwarped, err := baseline(ctx, m)
 		if err != nil {
-			return Report{}, fmt.Errorf("with no warping: %w", err)
+			return Report{}, err
 		}
-		if plain, err = x.outcomes(ctx, baseline, test); err != nil {
+		if plain, err = x.outcomes(ctx, unwarped, test); err != nil {
 			return Report{}, err
 		}
 	}
@@ -67,6 +67,15 @@ func Test(ctx context.Context, m *gp.Model, test gp.Samples, given ...int) (Repo
 		return Report{}, errors.New("no row of the test set has both a place and a value")
 	}
 	return r, nil
+}
+
+// baseline fits a model's form of covariance to its samples as they are.
+func baseline(ctx context.Context, m *gp.Model) (*gp.Model, error) {
+	plain, err := gp.Fit(ctx, m.Samples(), withoutWarping(m))
+	if err != nil {
+		return nil, fmt.Errorf("with no warping: %w", err)
+	}
+	return plain, nil
 }
 
 func results(warped, plain [][]outcome, weights []float64, known []window) []Result {
@@ -113,21 +122,26 @@ func CrossValidate(ctx context.Context, m *gp.Model, o CrossOptions) (Report, er
 		return Report{}, fmt.Errorf("%w: cross-validation takes at least %d, and there are %d", gp.ErrTooFew, minSamples, len(rows))
 	}
 	samples := all.Subset(rows)
-	p, err := newPlan(ctx, samples, cols.Pick(o.Groups, rows))
+	var p *plan
+	models := []*gp.Model{m}
+	err := par.Do(func() (err error) {
+		p, err = newPlan(ctx, samples, cols.Pick(o.Groups, rows))
+		return err
+	}, func() error {
+		if !isWarped(m) {
+			return nil
+		}
+		plain, err := baseline(ctx, m)
+		models = append(models, plain)
+		return err
+	})
 	if err != nil {
 		return Report{}, err
 	}
-	models := []*gp.Model{m}
-	if isWarped(m) {
-		baseline, err := gp.Fit(ctx, all, withoutWarping(m))
-		if err != nil {
-			return Report{}, fmt.Errorf("with no warping: %w", err)
-		}
-		models = append(models, baseline)
-	}
 	x, splits, refit := exam{known: windows(samples), given: o.Given}, p.splits(enoughScored), len(rows) <= maxRefitted
 	steps, scored := newCounter(o.Progress, len(models)*len(splits)), make([][][]outcome, len(models))
-	for k, model := range models {
+	err = par.For(len(models), func(k int) (err error) {
+		model := models[k]
 		scored[k], err = x.heldOut(ctx, samples, splits, func(kept []int) (*gp.Model, error) {
 			defer steps.add(1)
 			if refit {
@@ -135,9 +149,10 @@ func CrossValidate(ctx context.Context, m *gp.Model, o CrossOptions) (Report, er
 			}
 			return model.Subset(cols.Pick(rows, kept))
 		})
-		if err != nil {
-			return Report{}, err
-		}
+		return err
+	})
+	if err != nil {
+		return Report{}, err
 	}
 	order := scoredRows(splits)
 	return Report{

@@ -44,6 +44,11 @@ func For(n int, task func(i int) error) error {
 	return first
 }
 
+// Do runs some tasks as [For] does.
+func Do(tasks ...func() error) error {
+	return For(len(tasks), func(i int) error { return tasks[i]() })
+}
+
 // Count returns how many spans of the given size cover n items.
 func Count(n, size int) int { return (n + size - 1) / size }
 
