@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/anamorph/anamorph/internal/cols"
 	"github.com/anamorph/anamorph/internal/normal"
 )
 
@@ -90,25 +91,23 @@ func (s sample) side(i int) int8 {
 func (t trial) heldOut(ctx context.Context, c contender) []float64 {
 	scores := make([]float64, len(t.weights))
 	for fold := range min(trialFolds, len(scores)) {
-		var kept []int32
+		var kept, held []int32
 		for i, own := range t.fold {
-			if own != fold {
+			if own == fold {
+				held = append(held, int32(i))
+			} else {
 				kept = append(kept, int32(i))
 			}
 		}
-		w, err := fitSample(ctx, c.chain, c.view(t.subset(kept)))
+		w, err := (&trainer{search: roughSearch}).train(ctx, c.chain, c.view(t.subset(kept)))
 		if err != nil {
 			return nil
 		}
-		density, err := t.logDensity(w)
+		density, err := t.logDensity(w, held)
 		if err != nil {
 			return nil
 		}
-		for i, own := range t.fold {
-			if own == fold {
-				scores[i] = density[i]
-			}
-		}
+		scatter(scores, density, held)
 	}
 	if firstNonFinite(scores) >= 0 {
 		return nil
@@ -116,16 +115,16 @@ func (t trial) heldOut(ctx context.Context, c contender) []float64 {
 	return scores
 }
 
-func (t trial) logDensity(w Warping) ([]float64, error) {
-	density, err := LogDensity(w, t.x)
+func (t trial) logDensity(w Warping, rows []int32) ([]float64, error) {
+	density, err := LogDensity(w, [][]float64{cols.Pick(t.x[0], rows)})
 	if err != nil {
 		return nil, err
 	}
-	edges, _, err := Forward(w, [][]float64{slices.Concat(t.lower, t.upper)})
+	edges, _, err := Forward(w, [][]float64{slices.Concat(cols.Pick(t.lower, rows), cols.Pick(t.upper, rows))})
 	if err != nil {
 		return nil, err
 	}
-	for i, width := range t.width {
+	for i, width := range cols.Pick(t.width, rows) {
 		lo, hi := edges[0][i], edges[0][len(density)+i]
 		if math.IsNaN(lo) {
 			lo = math.Inf(-1)

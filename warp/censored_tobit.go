@@ -113,7 +113,7 @@ func (t *Tape) censoredLoss(ctx context.Context, s sample) func(u, grad []float6
 
 // maximizeCensored trains a tape that ends in a z-score, which takes up the mean and
 // the standard deviation that are found, unless it states them.
-func (t *Tape) maximizeCensored(ctx context.Context, s sample) (Warping, optim.Result, error) {
+func (t *Tape) maximizeCensored(ctx context.Context, s sample, settings optim.Settings) (Warping, optim.Result, error) {
 	links, own := Links(t.Warping()), len(t.Start)
 	last := len(links) - 1
 	problem := optim.Problem{Eval: t.censoredLoss(ctx, s), Lower: slices.Clone(t.Lower), Upper: slices.Clone(t.Upper)}
@@ -124,7 +124,7 @@ func (t *Tape) maximizeCensored(ctx context.Context, s sample) (Warping, optim.R
 		}
 		problem.Lower, problem.Upper = append(problem.Lower, -room), append(problem.Upper, room)
 	}
-	result, err := minimizeChange(ctx, problem, slices.Concat(t.Start, []float64{0, 0}), optim.Settings{})
+	result, err := minimizeChange(ctx, problem, slices.Concat(t.Start, []float64{0, 0}), settings)
 	if err == nil {
 		_, _, err = t.Forward(ctx, result.X[:own])
 	}

@@ -117,10 +117,14 @@ func (p pursuit) fence(joint Warping, y [][]float64) (Warping, error) {
 	}
 	tables := make([]Values, len(y))
 	_ = par.For(len(y), func(j int) error {
-		slices.Sort(drawn[j])
 		lo, hi := vec.MinMax(y[j])
 		lo, hi = min(lo-margin, -leastEdge), max(hi+margin, leastEdge)
-		below, above := max(1, (lo-drawn[j][beyond])/margin), max(1, (drawn[j][draws-1-beyond]-hi)/margin)
+		outer := slices.DeleteFunc(drawn[j], func(v float64) bool { return lo <= v && v <= hi })
+		slices.Sort(outer)
+		below, above := 1.0, 1.0
+		if len(outer) > beyond {
+			below, above = max(1, (lo-outer[beyond])/margin), max(1, (outer[len(outer)-1-beyond]-hi)/margin)
+		}
 		tables[j] = Values{"values": {lo - 2, lo, hi, hi + 2}, "scores": {lo - 2*below, lo, hi, hi + 2*above}}
 		return nil
 	})

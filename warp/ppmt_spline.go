@@ -3,7 +3,6 @@ package warp
 import (
 	"context"
 
-	"github.com/anamorph/anamorph/internal/optim"
 	"github.com/anamorph/anamorph/internal/par"
 	"github.com/anamorph/anamorph/internal/vec"
 	"github.com/anamorph/anamorph/internal/weighted"
@@ -50,7 +49,7 @@ func bend(ctx context.Context, spline Warping, bins sample, size float64) (Warpi
 	}
 	count := float64(len(bins.weights))
 	tape.priorScale = count / size // the prior weighs against rows, not bins
-	if _, err := tape.minimize(ctx, optim.Settings{GradientTolerance: 1e-4}); err != nil {
+	if _, err := tape.minimize(ctx, roughSearch); err != nil {
 		return nil, 0, err
 	}
 	before, err := LogDensity(Chain(links...), bins.x)

@@ -16,8 +16,9 @@ func (c column) profile(ctx context.Context, params []string, guesses ...Values)
 	if err := s.checkSpread(); err != nil {
 		return nil, err
 	}
+	var t trainer
 	if c.rough && !c.stated("fixed") {
-		s = s.thinned()
+		s, t.search = s.thinned(), roughSearch
 	}
 	spec, kept := c.searchSpec(params)
 	var best []Warping
@@ -46,7 +47,7 @@ func (c column) profile(ctx context.Context, params []string, guesses ...Values)
 	if best == nil {
 		return nil, failure
 	}
-	w, _, err := maximize(ctx, best, s)
+	w, _, err := t.maximize(ctx, best, s)
 	if err != nil {
 		return nil, err
 	}

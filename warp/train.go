@@ -101,11 +101,16 @@ func learnAsGiven(ctx context.Context, w Warping, p partial, weights []float64, 
 type trainer struct {
 	startsOnly, triesZeroSpike bool
 	leavesOpen                 bool // other links will follow, so no closing z-score is added
+	search                     optim.Settings
 
 	column  int
 	runs    []Run
 	ranking []Candidate
 }
+
+// roughSearch is for a fit that is only scored, or trained further. Its mean log
+// density is right to about four decimals.
+var roughSearch = optim.Settings{GradientTolerance: 1e-4}
 
 // fitSample is [Fit] for data that are already checked.
 func fitSample(ctx context.Context, w Warping, s sample) (Warping, error) {
@@ -163,7 +168,7 @@ func (t *trainer) trainStage(ctx context.Context, w Warping, s sample, last bool
 	if links, err = closed(ctx, links, s); err != nil {
 		return nil, err
 	}
-	method := maximize
+	method := t.maximize
 	if slices.ContainsFunc(links[firstTrainable(links):], isFlow) {
 		method = maximizeFlow
 	}
@@ -224,15 +229,15 @@ func endsInZScore(spec Spec) bool {
 }
 
 // maximize trains initialized links as they stand.
-func maximize(ctx context.Context, links []Warping, s sample) (Warping, optim.Result, error) {
+func (t *trainer) maximize(ctx context.Context, links []Warping, s sample) (Warping, optim.Result, error) {
 	tape, err := s.tape(0, links)
 	if err != nil {
 		return nil, optim.Result{}, err
 	}
 	if s.sides != nil {
-		return tape.maximizeCensored(ctx, s)
+		return tape.maximizeCensored(ctx, s, t.search)
 	}
-	result, err := tape.minimize(ctx, optim.Settings{})
+	result, err := tape.minimize(ctx, t.search)
 	return tape.Warping(), result, err
 }
 
