@@ -53,7 +53,7 @@ type Candidate struct {
 	// LogLikelihood is that of the samples that it was fitted to.
 	LogLikelihood float64 `json:"log_likelihood"`
 	Chosen        bool    `json:"chosen,omitempty"`
-	// Biased means that it was passed over because its held-out means were far off.
+	// Biased means that it was passed over because its means were far off.
 	Biased bool `json:"biased,omitempty"`
 }
 

@@ -30,7 +30,7 @@ type entry struct {
 	losses []float64
 	// squaredError is that of the held-out means.
 	squaredError float64
-	// inflated means that they are far too high on average.
+	// inflated means that they are far too high on average, or that the model overshoots.
 	inflated bool
 	// outcomes holds those of the first variable at each scored sample.
 	outcomes []outcome

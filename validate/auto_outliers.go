@@ -45,14 +45,15 @@ const (
 // Both sides are scored on the values that are not blamed, since nothing predicts a
 // gross error. That alone would also reward trimming real high grades. So the blamed
 // must lie far apart from the rest. Failing that, their neighbours must not bear them
-// out, and they must lie well apart or be unlikely under any warping's tail. A decisive
-// gain in likelihood asks for less of both: long tails seldom give one.
+// out, and they must be unlikely under any warping's tail, or lie well apart and not be
+// much likelier under one. A decisive gain in likelihood asks for less of both: long tails
+// seldom give one.
 func (t *Trial) validates() bool {
 	if t.Apart >= farApart {
 		return t.With < t.Without
 	}
 	decisive := t.Gain > decisiveGain && t.Apart >= leastApart
-	unsupported := t.Supported < mostSupport && (t.Apart >= wellApart || t.Gain > leastGain+leastGainEach*float64(t.Blamed))
+	unsupported := t.Supported < mostSupport && (t.Apart >= wellApart && t.Gain > -leastGain || t.Gain > leastGain+leastGainEach*float64(t.Blamed))
 	return t.With < clearLead*t.Without && (decisive || unsupported)
 }
 

@@ -57,6 +57,14 @@ func TestAutoKeepsALongTail(t *testing.T) {
 	}
 }
 
+func TestValuesThatAWarpingExplainsFarBetterAreKept(t *testing.T) {
+	for gain, want := range map[float64]bool{-2: true, -20: false} {
+		if trial := (Trial{Blamed: 9, With: 0.9, Without: 1, Apart: 4.5, Supported: -2, Gain: gain}); trial.validates() != want {
+			t.Errorf("%+v validates: %v", trial, !want)
+		}
+	}
+}
+
 func TestADecisiveGainOutweighsTheNeighbours(t *testing.T) {
 	for gain, want := range map[float64]bool{12: true, 5: false} {
 		if trial := (Trial{Blamed: 9, With: 0.9, Without: 1, Apart: 3.5, Supported: 2, Gain: gain}); trial.validates() != want {

@@ -73,7 +73,7 @@ func (s *search) run(ctx context.Context, steps *counter) (gp.Options, Ranking, 
 		return o, ranking, err
 	}
 	steps.add(1)
-	chosen := s.choose(s.plausible(tame(first)))
+	chosen := s.chooseChain(ctx, first)
 	if kriging != nil && kriging.score < chosen.score {
 		chosen = kriging
 	}
@@ -123,6 +123,25 @@ func (s *search) tryChains(ctx context.Context, c gp.Covariance) (rivals []*entr
 
 func (s *search) choose(rivals []*entry) *entry {
 	return simplestGood(earning(tame(rivals), s.fitted.Len()))
+}
+
+// chooseChain also passes over a chain of several curves if it overshoots under the largest
+// local share. That widens the predictions around extremes, and shows a tail that is
+// otherwise seen only at a few nodes of a map. A lone curve's tail follows all the samples.
+func (s *search) chooseChain(ctx context.Context, rivals []*entry) *entry {
+	for {
+		e := s.choose(s.plausible(tame(rivals)))
+		curves := slices.DeleteFunc(warp.Links(e.warping), func(link warp.Warping) bool { return link.Shape().Affine })
+		if e.inflated || s.Warping != nil || len(curves) < 2 {
+			return e
+		}
+		if m, err := e.model.WithLocal(slices.Max(localShares)); err == nil {
+			e.inflated, _ = m.Overshoots(ctx, 0)
+		}
+		if !e.inflated {
+			return e
+		}
+	}
 }
 
 // chooseCovariance tries the other shapes, and then anisotropy for the most
@@ -258,7 +277,10 @@ func (s *search) score(ctx context.Context, e *entry, m *gp.Model) bool {
 			}
 		}
 	}
-	e.inflated = len(scored) == 1 && inflates(e.outcomes, s.weights)
+	if len(scored) == 1 {
+		overshoots, err := m.Overshoots(ctx, 0)
+		e.inflated = err != nil || overshoots || inflates(e.outcomes, s.weights)
+	}
 	// A sill stated on another scale can make a warped model's quantiles overflow.
 	const largestScore = 1e150
 	e.score, e.logLikelihood = floats.Sum(e.losses), m.Report().LogLikelihood

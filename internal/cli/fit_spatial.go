@@ -112,6 +112,15 @@ func (f *fitFlags) fitSpatial(ctx context.Context, chain warp.Warping, c gp.Cova
 	for _, n := range report.Notices {
 		m.Summary.Notices = append(m.Summary.Notices, m.variableName(n.Variable)+": "+n.Text)
 	}
+	for j, name := range f.Vars {
+		overshoots, err := process.Overshoots(ctx, j)
+		if err != nil {
+			return nil, err
+		}
+		if overshoots {
+			m.Summary.Notices = append(m.Summary.Notices, name+": the warping's tail takes some means far beyond every sample; use the medians, or a simpler warping")
+		}
+	}
 	m.Summary.Notices = append(m.Summary.Notices, m.unscreenedNotices(s.batch)...)
 	return m, nil
 }

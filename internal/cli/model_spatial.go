@@ -102,7 +102,7 @@ func (m *model) printCandidates(p *page) {
 		p.line("\n* is the simplest model that is as good as the best, within chance. identity is no warping.")
 	}
 	if anyBiased {
-		p.line("! was passed over, since its held-out means are biased.")
+		p.line("! was passed over, since its means are biased.")
 	}
 	m.printGrossErrors(p)
 }
