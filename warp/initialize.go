@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/anamorph/anamorph/internal/cols"
+	"github.com/anamorph/anamorph/internal/par"
 	"github.com/anamorph/anamorph/internal/vec"
 )
 
@@ -106,7 +107,7 @@ func newSample(x [][]float64, weights []float64) (sample, error) {
 		s.weights = make([]float64, len(x[0]))
 		vec.Fill(s.weights, 1)
 	}
-	if row, _ := findNonFinite(x); row >= 0 || slices.Contains(weights, 0) {
+	if !allFinite(x) || slices.Contains(weights, 0) {
 		rows, err := completeRows(nil, x)
 		if err != nil {
 			return sample{}, err
@@ -122,6 +123,16 @@ func newSample(x [][]float64, weights []float64) (sample, error) {
 		return sample{}, dataError(-1, -1, "too few rows: none has a value in every column and a weight above zero")
 	}
 	return sample{}, dataError(-1, 0, "there are no values to learn from")
+}
+
+// allFinite looks through the columns on all cores.
+func allFinite(x [][]float64) bool {
+	finite := make([]bool, len(x))
+	_ = par.For(len(x), func(j int) error {
+		finite[j] = firstNonFinite(x[j]) < 0
+		return nil
+	})
+	return !slices.Contains(finite, false)
 }
 
 // subset returns the given rows as a sample of their own.
