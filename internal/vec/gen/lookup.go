@@ -29,7 +29,7 @@ func lookup() {
 		step := simd.IntArg("step").Broadcast()
 		simd.Ways(4)
 		simd.Each(simd.Len("x"), func() {
-			gain := probes.Gather(index).LessEq(x.Load()).Keep(step)
+			gain := probes.Lookup(index).LessEq(x.Load()).Keep(step)
 			index.StoreIndex(index.LoadIndex().AddBits(gain))
 		})
 	})

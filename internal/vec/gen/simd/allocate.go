@@ -111,8 +111,11 @@ func overwriteDyingOperands(fn *ir.Function, spans map[reg.ID]*span) {
 	}
 }
 
-// virtualVector returns the unbound vector register that op is.
+// virtualVector returns the unbound vector register that op is, or gathers by.
 func virtualVector(op operand.Op) (reg.Register, bool) {
+	if m, ok := op.(operand.Mem); ok {
+		op = m.Index
+	}
 	r, ok := op.(reg.Register)
 	return r, ok && r.Kind() == reg.KindVector && r.ID().IsVirtual()
 }
@@ -133,7 +136,11 @@ func bind(inst *ir.Instruction, bound map[reg.ID]int) {
 			if !ok {
 				continue
 			}
-			ops[i] = reg.LookupPhysical(reg.KindVector, reg.Index(bound[r.ID()]), reg.Spec(r.Mask()))
+			physical := reg.LookupPhysical(reg.KindVector, reg.Index(bound[r.ID()]), reg.Spec(r.Mask()))
+			ops[i] = physical
+			if m, ok := op.(operand.Mem); ok {
+				ops[i] = m.Idx(physical, m.Scale)
+			}
 		}
 	}
 }

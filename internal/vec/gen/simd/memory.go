@@ -138,6 +138,28 @@ func (p Pointer) StoreIndex(v V) {
 	}
 }
 
+// Gather reads the value at each lane's index after p, and checks no bounds.
+func (p Pointer) Gather(index V) V {
+	index = index.Held()
+	return fresh(waysOf(len(index.regs)), func(way int, dst reg.VecVirtual) {
+		src := operand.Mem{Base: p.base, Index: index.at(way), Scale: 8, Disp: 8 * p.offset}
+		// The three registers must differ, so dst is claimed before the others die.
+		Asm.VXORPD(dst, dst, dst)
+		all := freshMask(1, func(_ int, m reg.Register) {
+			if wide() {
+				Asm.KXNORW(reg.K0, reg.K0, m)
+			} else {
+				Asm.VPCMPEQD(m, m, m)
+			}
+		})
+		if wide() {
+			Asm.VGATHERQPD(src, all.at(0), dst)
+		} else {
+			Asm.VGATHERQPD(all.at(0), src, dst)
+		}
+	})
+}
+
 // Prefetch asks for the cache lines that Load would read, without waiting for
 // them. It is harmless at any address.
 func (p Pointer) Prefetch() {

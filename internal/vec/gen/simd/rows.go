@@ -73,9 +73,9 @@ func insertPair(dst reg.VecVirtual, slot int, src operand.Op) {
 	}
 }
 
-// Gather reads the values after p that an []int32 names, at the current value of
-// [Each], and checks no bounds. Like [Rows.Lookup], it uses plain loads.
-func (p Pointer) Gather(index Pointer) V {
+// Lookup is [Pointer.Gather] for indices that are in an []int32, at the current
+// value of [Each]. From there plain loads are quicker.
+func (p Pointer) Lookup(index Pointer) V {
 	return fresh(kernel.ways, func(way int, dst reg.VecVirtual) {
 		indices, size := index.indices(way)
 		value := func(lane int) operand.Mem {
