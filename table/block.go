@@ -17,6 +17,9 @@ type block struct {
 // blockCells keeps a block in the processor's cache.
 const blockCells = 1 << 16
 
+// rowsIn returns how many rows have about so many cells, but enough to be worth taking a column at a time.
+func rowsIn(cells, width int) int { return max(16, cells/max(1, width)) }
+
 func (b *block) rows() int { return len(b.numbers[0]) }
 
 // take makes the block these rows, with room for their cells.
@@ -72,14 +75,17 @@ func (p *plainRun) judge(cells []cell, at int, column nature) nature {
 		if !plain {
 			continue
 		}
-		to := &cells[i]
-		if to.text, to.number, to.tidy = c.text(i), numbers[i], scanned && !math.IsNaN(numbers[i]); !to.tidy {
-			to.text = unquote(to.text)
-			to.nature, to.number = textNature(trimSpace(to.text))
-		} else if to.nature = integerNature; scales[i] > 0 {
-			to.nature = realNature
+		text, n, v := c.text(i), integerNature, numbers[i]
+		if scales[i] > 0 {
+			n = realNature
 		}
-		column |= to.nature
+		tidy := scanned && !math.IsNaN(v)
+		if !tidy {
+			text = unquote(text)
+			n, v = textNature(trimSpace(text))
+		}
+		cells[i] = cell{text: text, number: v, traits: traits{nature: n, tidy: tidy}}
+		column |= n
 	}
 	return column
 }

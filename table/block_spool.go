@@ -20,10 +20,14 @@ type spool struct {
 	buffer []byte
 }
 
-const spoolHeader = 16
+const (
+	spoolHeader = 16
+	// A typed cell's tag is its kind.
+	verbatimTag = 1
+)
 
 func (s *spool) add(b *block) error {
-	packed := append(s.buffer[:0], make([]byte, spoolHeader)...)
+	packed := slices.Grow(s.buffer[:0], spoolHeader)[:spoolHeader]
 	for _, column := range b.numbers {
 		for _, v := range column {
 			packed = binary.LittleEndian.AppendUint64(packed, math.Float64bits(v))
@@ -41,7 +45,7 @@ func (s *spool) add(b *block) error {
 		for i, record := range b.batch.records {
 			var tag byte
 			if b.batch.verbatim[i] {
-				tag = 1
+				tag = verbatimTag
 			}
 			packed = appendTagged(packed, tag, record)
 		}
@@ -75,22 +79,16 @@ func (s *spool) next(width int) (b *Batch, columns [][]float64, err error) {
 			column[i] = from.number()
 		}
 	}
-	if s.input == nil {
-		return nil, columns, nil
-	}
-	b = &Batch{reader: s.input}
-	if s.typed {
+	switch {
+	case s.input == nil:
+	case s.typed:
+		b = &Batch{reader: s.input}
 		for range s.input.names {
 			b.stored = append(b.stored, from.column(rows))
 		}
-		return b, columns, nil
+	default:
+		b = from.records(s.input, rows)
 	}
-	b.records, b.verbatim, b.ends = make([]string, rows), make([]bool, rows), make([]int32, rows*len(s.input.names))
-	for i := range rows {
-		tag, record := from.tagged()
-		b.records[i], b.verbatim[i] = record, tag == 1
-	}
-	s.input.sep.cut(b.ends, make([]int32, rows), b.records)
 	return b, columns, nil
 }
 
@@ -111,6 +109,20 @@ func (u *unpacker) tagged() (tag byte, text string) {
 	tag, text = u.packed[u.at], u.text[u.at+1+n:][:length]
 	u.at += 1 + n + len(text)
 	return tag, text
+}
+
+func (u *unpacker) records(r *Reader, rows int) *Batch {
+	b := &Batch{reader: r, records: make([]string, rows), verbatim: make([]bool, rows), ends: make([]int32, rows*len(r.names))}
+	verbatim := make([]bool, rows)
+	for i := range rows {
+		tag, record := u.tagged()
+		b.records[i], verbatim[i] = record, tag == verbatimTag
+	}
+	for lo := 0; lo < rows; lo += runRows {
+		b.run(lo, min(lo+runRows, rows)).cut()
+	}
+	b.verbatim = verbatim // Not every record that can be cut is verbatim.
+	return b
 }
 
 func (u *unpacker) column(rows int) cellColumn {

@@ -86,9 +86,18 @@ var totalLabels = []string{
 
 const sureTotals = 12
 
-// mayBeTotal is quickly false for most records.
-func mayBeTotal(record string) bool {
-	return len(record) > 2 && !isDigit(record[0]) && !isDigit(record[1]) && !isDigit(record[2])
+// labelHasDigit is quickly true for most records: those with a digit in their first cell,
+// or in their first three bytes. Such a record is neither empty nor a total.
+func (sep separator) labelHasDigit(record string) bool {
+	for i := range len(record) {
+		if isDigit(record[i]) {
+			return true
+		}
+		if i > 1 && sep.is(record[i]) {
+			break
+		}
+	}
+	return false
 }
 
 // A totalWatch finds a table that ends in rows such as Total or Mean, whose labels no other row has.

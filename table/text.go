@@ -150,7 +150,7 @@ func (s *textSource) next() (*Batch, error) {
 			s.empties--
 		}
 		label := ""
-		if mayBeTotal(record) {
+		if len(record) > 2 && !r.sep.labelHasDigit(record) {
 			label = record[:r.sep.index(record)]
 		}
 		s.totals.see(line, label)
@@ -172,9 +172,9 @@ func (s *textSource) takeUsual(b *Batch, room int) (size int) {
 	if s.empties > 0 || s.totals.closing != 0 {
 		return 0
 	}
-	n := 0
+	sep, n := s.reader.sep, 0
 	for _, record := range s.head[:min(len(s.head), batchRows-b.Rows())] {
-		if size >= room || record == "" || !isAlphanumeric(record[0]) && record[0] != '-' || mayBeTotal(record) {
+		if size >= room || !sep.labelHasDigit(record) || record[0] == '#' {
 			break
 		}
 		n, size = n+1, size+len(record)

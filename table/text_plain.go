@@ -19,41 +19,52 @@ type plainRun struct {
 // runRows keeps a run's work in the first-level cache.
 const runRows = 128
 
-func (b *Batch) run(lo, hi int) plainRun {
+func (b *Batch) run(lo, hi int) *plainRun {
 	width := len(b.reader.names)
-	return plainRun{b.reader.sep, b.records[lo:hi], b.ends[lo*width : hi*width], width, b.verbatim[lo:hi]}
+	return &plainRun{b.reader.sep, b.records[lo:hi], b.ends[lo*width : hi*width], width, b.verbatim[lo:hi]}
 }
 
-// cut sets ends and plain. A record with quotes is plain if each pair is around a whole cell.
+// cut sets ends and plain.
 func (p *plainRun) cut() {
 	var room [runRows]int32
-	counts := room[:len(p.records)]
-	p.sep.cut(p.ends, counts, p.records)
-	for i, count := range counts {
-		p.plain[i] = int(count) == p.width || int(count) == -p.width && p.hasWholeQuotes(i)
-	}
-}
-
-func (sep separator) cut(ends, counts []int32, records []string) {
-	other := byte(sep)
-	if sep == spaces {
+	counts, other := room[:len(p.records)], byte(p.sep)
+	if p.sep == spaces {
 		other = '\t'
 	}
-	vec.Cut(ends, counts, records, byte(sep), other, sep == spaces)
+	vec.Cut(p.ends, counts, p.records, byte(p.sep), other, p.sep == spaces)
+	for i, count := range counts {
+		p.plain[i] = int(count) == p.width || count < 0 && p.sep.cutQuoted(p.ends[i*p.width:][:p.width], p.records[i])
+	}
 }
 
-func (p *plainRun) hasWholeQuotes(i int) bool {
-	start := 0
-	for _, end := range p.ends[i*p.width:][:p.width] {
-		text := p.records[i][start:end]
-		if start = int(end) + 1; p.sep == spaces {
-			text = trimBlanks(text)
-		}
-		if quote := strings.IndexByte(text, '"'); quote > 0 || quote == 0 && quotedLength(text) != len(text) {
+// cutQuoted reports whether a record has just so many cells, with no quotes but around a whole one.
+func (sep separator) cutQuoted(ends []int32, record string) bool {
+	i := -1
+	for j := range ends {
+		if j > 0 && (i == len(record) || !sep.is(record[i])) {
 			return false
 		}
+		if i = sep.skipBlanks(record, i+1); i == len(record) && sep == spaces {
+			return false
+		}
+		if i < len(record) && record[i] == '"' {
+			i += max(0, quotedLength(record[i:]))
+		} else {
+			for i < len(record) && !sep.is(record[i]) && record[i] != '"' {
+				i++
+			}
+		}
+		ends[j] = int32(i)
 	}
-	return true
+	return sep.skipBlanks(record, i) == len(record)
+}
+
+// skipBlanks returns the place after any blanks from record[i] on, if they are the separator.
+func (sep separator) skipBlanks(record string, i int) int {
+	for sep == spaces && i < len(record) && spaces.is(record[i]) {
+		i++
+	}
+	return i
 }
 
 // The bounds of a cell in its record include any quotes.
@@ -69,17 +80,20 @@ func (p *plainRun) column(c *plainColumn, at int) {
 	c.records = p.records
 	ends, width, k := p.ends, p.width, at
 	for i, plain := range p.plain {
-		var cell bounds
-		if plain {
-			if cell.end = ends[k]; at > 0 {
-				cell.start = ends[k-1] + 1
-			}
+		switch {
+		case !plain:
+			c.cells[i] = bounds{}
+		case at == 0:
+			c.cells[i] = bounds{0, ends[k]}
+		default:
+			c.cells[i] = bounds{ends[k-1] + 1, ends[k]}
 		}
-		c.cells[i%runRows], k = cell, k+width
+		k += width
 	}
-	for i := 0; p.sep == spaces && i < len(c.records); i++ {
-		for cell := &c.cells[i]; cell.start < cell.end && spaces.is(c.records[i][cell.start]); {
-			cell.start++
+	if p.sep == spaces {
+		for i, record := range c.records {
+			cell := &c.cells[i]
+			cell.start = int32(spaces.skipBlanks(record[:cell.end], int(cell.start)))
 		}
 	}
 }
@@ -105,8 +119,9 @@ func (c *plainColumn) scan(numbers, scales []float64, mark byte) {
 		start, numbers[i] = start+minus, float64(1-2*minus)
 		from := min(start, len(record)-8)
 		word := (load8(record[from:from+8]) ^ zeros) >> (8 * (start - from) & 63)
+		const zeroThenDigit = 0x10ff // Either mark has the bit 0x10, which no digit has.
 		switch n := end - start; {
-		case word&0x10ff == 0 && n > 1, n < 2 && (n == 0 || byte(word) > 9), n > 15:
+		case word&zeroThenDigit == 0 && n > 1, n < 2 && (n == 0 || byte(word) > 9), n > 15:
 		case n <= 8:
 			low[i] = word << (-8 * n & 63)
 		default:
@@ -166,9 +181,4 @@ func trimSpace(s string) string {
 	return strings.TrimSpace(s)
 }
 
-func trimBlanks(s string) string {
-	for s != "" && spaces.is(s[0]) {
-		s = s[1:]
-	}
-	return s
-}
+func trimBlanks(s string) string { return s[spaces.skipBlanks(s, 0):] }

@@ -105,18 +105,18 @@ func (b *Batch) bareRows(lo, hi int) []bool {
 
 // respell appends the cells of a verbatim record that has no quotes, with a comma after each.
 func (b *Batch) respell(dst []byte, row int) []byte {
-	sep, width, first := b.reader.sep, len(b.reader.names), len(dst)
-	ends := b.ends[row*width:][:width]
-	dst = append(append(dst, b.records[row][:ends[width-1]]...), ',')
-	cells, start, padded := dst[first:], 0, false
-	for _, end := range ends {
-		padded = padded || sep == spaces && spaces.is(cells[start])
-		cells[end], start = ',', int(end)+1
+	sep, width, record := b.reader.sep, len(b.reader.names), b.records[row]
+	// In a copy of the record, a cell has to move only if blanks to spare came before it.
+	first, n, start := len(dst), 0, 0
+	dst = append(append(dst, record...), ',')
+	for _, end := range b.ends[row*width:][:width] {
+		if start = sep.skipBlanks(record, start); start > n {
+			copy(dst[first+n:], record[start:end])
+		}
+		n += int(end) - start
+		dst[first+n], n, start = ',', n+1, int(end)+1
 	}
-	if padded {
-		return dst[:first+len(slices.DeleteFunc(cells, spaces.is))]
-	}
-	return dst
+	return dst[:first+n]
 }
 
 // endRow turns the comma after the last cell into a line break.
@@ -166,8 +166,11 @@ func isFormula(text string) bool {
 		return true
 	case '+', '-':
 		// Digits and points alone make no formula, and are quick to tell.
-		digits := !strings.ContainsFunc(text[1:], func(c rune) bool { return c != '.' && (c < '0' || c > '9') })
-		return !digits && !isNumber(text) && !signedLabel.MatchString(text)
+		for i := 1; i < len(text); i++ {
+			if !isDigit(text[i]) && text[i] != '.' {
+				return !isNumber(text) && !signedLabel.MatchString(text)
+			}
+		}
 	}
 	return false
 }

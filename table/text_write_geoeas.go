@@ -213,6 +213,8 @@ func appendGeoEASCell(dst []byte, c *cell) []byte {
 		return append(dst, geoEASGap...)
 	case c.kind == kindNumber:
 		return decimal.Append(dst, c.number)
+	case strings.IndexByte(c.text, "−"[0]) < 0:
+		return append(dst, trimSpace(c.text)...)
 	}
 	return append(dst, strings.ReplaceAll(trimSpace(c.text), "−", "-")...)
 }

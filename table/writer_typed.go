@@ -64,7 +64,7 @@ func (e *typedEncoder) begin(rows int) error {
 }
 
 func (e *typedEncoder) write(b *Batch, columns [][]float64) error {
-	rows, size := len(columns[0]), max(1, blockCells/max(1, len(e.natures)))
+	rows, size := len(columns[0]), rowsIn(blockCells, len(e.natures))
 	if e.checkRows != nil {
 		if err := e.checkRows(e.rows + rows); err != nil {
 			return e.file.fault(err)
@@ -84,7 +84,7 @@ func (e *typedEncoder) write(b *Batch, columns [][]float64) error {
 }
 
 func (e *typedEncoder) writeBlock(b *Batch, columns [][]float64) error {
-	if err := e.judge(b, columns); err != nil {
+	if err := cmp.Or(e.judge(b, columns), e.file.ctx.Err()); err != nil {
 		return err
 	}
 	if !e.writing && e.rows == 0 && e.alike != nil && !e.file.isStream() {
@@ -111,7 +111,7 @@ func (e *typedEncoder) judge(b *Batch, columns [][]float64) error {
 		return nil
 	}
 	var mu sync.Mutex
-	return par.Spans(e.block.rows(), max(runRows/8, blockCells/16/len(e.natures)), func(_, lo, hi int) error {
+	return par.Spans(e.block.rows(), rowsIn(blockCells/16, len(e.natures)), func(_, lo, hi int) error {
 		natures := make([]nature, len(e.natures))
 		e.block.judge(natures, lo, hi)
 		if err := e.check(lo, hi); err != nil {
@@ -164,13 +164,15 @@ func (e *typedEncoder) replay() error {
 	if err := cmp.Or(e.file.fault(err), e.file.rewind()); err != nil {
 		return err
 	}
-	err = e.begin(e.rows)
+	err, e.checkCell = e.begin(e.rows), nil // The cells have passed.
 	for done := 0; done < e.rows && err == nil; done += e.block.rows() {
 		b, columns, failure := e.spool.next(len(e.block.numbers))
 		if failure != nil {
 			return e.file.fault(failure)
 		}
-		err = cmp.Or(e.judge(b, columns), e.file.ctx.Err(), e.to.writeBlock(&e.block))
+		if err = cmp.Or(e.judge(b, columns), e.file.ctx.Err()); err == nil {
+			err = e.to.writeBlock(&e.block)
+		}
 	}
 	return err
 }
