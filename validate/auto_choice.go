@@ -124,9 +124,10 @@ func (e *entry) clearlyLeads(simpler *entry, extraPerSample float64) bool {
 
 // showsDirection reports whether an entry's anisotropy is beyond chance. The likelihood
 // tells that far better than the CRPS, which has only a veto. With the prior on the ratio
-// of the ranges, a gain of 2 is about a 5% test.
-func (e *entry) showsDirection() bool {
-	const leastGain = 2
+// of the ranges, a gain of 2 is about a 5% test. On many samples the gain must be larger,
+// since a fit's own choice of neighbours moves the likelihood by more than that.
+func (e *entry) showsDirection(n int) bool {
+	leastGain := max(2, float64(n)/250)
 	return e.logLikelihood-e.isotropic.logLikelihood > leastGain && e.score-e.isotropic.score < stdError(e, e.isotropic)
 }
 

@@ -161,7 +161,7 @@ func (s *search) chooseCovariance(ctx context.Context, plain *entry, steps *coun
 	steps.add(1)
 	chosen := s.choose(rivals)
 	for _, e := range tame(rivals) {
-		if e.isotropic == chosen && e.showsDirection() {
+		if e.isotropic == chosen && e.showsDirection(s.fitted.Len()) {
 			return e
 		}
 	}
