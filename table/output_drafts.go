@@ -162,7 +162,7 @@ func (f *draft) WriteAt(p []byte, offset int64) (int, error) {
 
 // syncAhead has the disk work while more is computed, which leaves little for the last sync.
 func (f *draft) syncAhead(written int) error {
-	const every = 8 << 20
+	const every = 32 << 20
 	if f.unsynced += written; f.unsynced < every || f.isStream() || f.synced != nil && len(f.synced) == 0 {
 		return nil
 	}

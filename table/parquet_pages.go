@@ -127,8 +127,6 @@ type parquetChunk struct {
 	// pages holds the closed ones, and plainBytes is their size before compression.
 	pages             []byte
 	plainBytes, nulls int64
-	// previous has the pages of the row group before.
-	previous []byte
 }
 
 // codec compresses only text, as the bits of numbers hardly shrink.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/binary"
 	"fmt"
-	"io"
 	"math"
 	"slices"
 
@@ -35,15 +34,13 @@ type parquetEncoder struct {
 	names   []string
 	columns []parquetChunk
 	footer  meta.FileMetaData
-	// offset is where the open row group will start. rows and bytes are that group's.
+	// offset is the file's size so far. rows and bytes are those of the open row group.
 	offset      int64
 	rows, bytes int
-	// flushed counts the columns of the group before it that are in the file.
-	flushed int
 }
 
 func (e *parquetEncoder) begin(natures []nature, _ int) error {
-	*e = parquetEncoder{file: e.file, names: e.names, offset: int64(len(parquetMagic)), footer: meta.FileMetaData{Version: 1, CreatedBy: "anamorph version 1"}}
+	*e = parquetEncoder{file: e.file, names: e.names, footer: meta.FileMetaData{Version: 1, CreatedBy: "anamorph version 1"}}
 	e.footer.Schema = append(e.footer.Schema, meta.SchemaElement{Name: "schema", NumChildren: thrift.New(int32(len(e.names)))})
 	taken := make(map[string]bool)
 	for j, name := range e.names {
@@ -58,8 +55,7 @@ func (e *parquetEncoder) begin(natures []nature, _ int) error {
 		e.columns = append(e.columns, parquetChunk{name: name, of: of})
 		e.footer.Schema = append(e.footer.Schema, of.element(name))
 	}
-	_, err := io.WriteString(e.file, parquetMagic)
-	return err
+	return e.put([]byte(parquetMagic))
 }
 
 // unusedName adds underscores to a name until it is none of those taken.
@@ -70,20 +66,20 @@ func unusedName(name string, taken []string) string {
 	return name
 }
 
+func (e *parquetEncoder) put(p []byte) error {
+	e.offset += int64(len(p))
+	_, err := e.file.Write(p)
+	return err
+}
+
 func (e *parquetEncoder) writeBlock(b *block) (err error) {
-	// A row group waits in memory. Wide ones are larger, as each column of each stays there in the footer.
-	groupBytes := max(24<<20, len(e.columns)<<13)
+	// A row group waits in memory, and one core writes it. Wide ones are larger, as each column of each stays there in the footer.
+	groupBytes := max(12<<20, len(e.columns)<<13)
 	for lo, hi := 0, 0; lo < b.rows() && err == nil; lo = hi {
-		before := e.bytes
 		for ; hi < b.rows() && e.bytes < groupBytes; hi++ {
 			e.rows, e.bytes = e.rows+1, e.bytes+b.textBytes(hi)+8*len(e.columns)
 		}
-		err = par.For(1+len(e.columns), func(task int) error {
-			if task == 0 {
-				return e.flush(2 * (e.bytes - before))
-			}
-			return e.columns[task-1].add(b, task-1, lo, hi)
-		})
+		err = par.For(len(e.columns), func(j int) error { return e.columns[j].add(b, j, lo, hi) })
 		if err == nil && e.bytes >= groupBytes {
 			err = e.closeGroup()
 		}
@@ -91,20 +87,9 @@ func (e *parquetEncoder) writeBlock(b *block) (err error) {
 	return err
 }
 
-// flush writes about so many bytes of the closed row group, which is done bit by bit while the next one fills.
-func (e *parquetEncoder) flush(bytes int) error {
-	for ; bytes > 0 && e.flushed < len(e.columns); e.flushed++ {
-		n, err := e.file.Write(e.columns[e.flushed].previous)
-		if bytes -= n; err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 func (e *parquetEncoder) closeGroup() error {
-	if err := e.flush(math.MaxInt); err != nil || e.rows == 0 {
-		return err
+	if e.rows == 0 {
+		return nil
 	}
 	group := meta.RowGroup{NumRows: int64(e.rows), FileOffset: e.offset, Ordinal: int16(min(len(e.footer.RowGroups), math.MaxInt16))}
 	for j := range e.columns {
@@ -118,22 +103,26 @@ func (e *parquetEncoder) closeGroup() error {
 			NumValues: group.NumRows, TotalUncompressedSize: c.plainBytes, TotalCompressedSize: int64(len(c.pages)), DataPageOffset: e.offset,
 		}})
 		group.TotalByteSize += c.plainBytes
-		e.offset += int64(len(c.pages))
-		c.previous, c.pages, c.plainBytes, c.nulls = c.pages, c.previous[:0], 0, 0
+		if err := e.put(c.pages); err != nil {
+			return err
+		}
+		if len(c.pages) < parquetPageBytes {
+			c.pages = nil // A wide table would hold each column twice.
+		}
+		c.pages, c.plainBytes, c.nulls = c.pages[:0], 0, 0
 	}
 	e.footer.NumRows += group.NumRows
-	e.footer.RowGroups, e.rows, e.bytes, e.flushed = append(e.footer.RowGroups, group), 0, 0, 0
+	e.footer.RowGroups, e.rows, e.bytes = append(e.footer.RowGroups, group), 0, 0
 	return nil
 }
 
 func (e *parquetEncoder) finish() error {
-	if err := cmp.Or(e.closeGroup(), e.flush(math.MaxInt)); err != nil {
+	if err := e.closeGroup(); err != nil {
 		return err
 	}
 	footer, err := thrift.Marshal(new(thrift.CompactProtocol), &e.footer)
 	if err != nil {
 		return err
 	}
-	_, err = e.file.Write(append(binary.LittleEndian.AppendUint32(footer, uint32(len(footer))), parquetMagic...))
-	return err
+	return e.put(append(binary.LittleEndian.AppendUint32(footer, uint32(len(footer))), parquetMagic...))
 }
