@@ -77,7 +77,8 @@ func (e *parquetEncoder) writeBlock(b *block) (err error) {
 	groupBytes := max(12<<20, len(e.columns)<<13)
 	for lo, hi := 0, 0; lo < b.rows() && err == nil; lo = hi {
 		for ; hi < b.rows() && e.bytes < groupBytes; hi++ {
-			e.rows, e.bytes = e.rows+1, e.bytes+b.textBytes(hi)+8*len(e.columns)
+			// A cell takes 8 bytes as a number, and 4 more than its length as text.
+			e.rows, e.bytes = e.rows+1, e.bytes+max(b.textBytes(hi), 4*len(b.cells))+4*len(b.cells)+8*len(b.numbers)
 		}
 		err = par.For(len(e.columns), func(j int) error { return e.columns[j].add(b, j, lo, hi) })
 		if err == nil && e.bytes >= groupBytes {
