@@ -14,22 +14,26 @@ import (
 )
 
 // Spike returns the least value of a variable, and the share of its values that are
-// exactly that. The share is 0 unless it is over a tenth, of more than ten values.
+// exactly that. The share is 0 unless it is over a tenth, of more than ten values. It is
+// also 0 if a tenth as many are marked as below a least value other than zero: the
+// variable then goes lower, and the ties come from rounding.
 func (s Samples) Spike(variable int) (least, share float64) {
 	const leastShare, fewest = 0.1, 10
-	least, count, tied := math.Inf(1), 0.0, 0.0
+	least, count, tied, below := math.Inf(1), 0.0, 0.0, 0.0
 	for i, v := range s.Values[variable] {
 		if v < least {
-			least, tied = v, 0
+			least, tied, below = v, 0, 0
 		}
-		if v == least && s.Side(variable, i) == 0 {
+		if side := s.Side(variable, i); v == least && side == 0 {
 			tied++
+		} else if v == least && side < 0 {
+			below++
 		}
 		if !math.IsNaN(v) {
 			count++
 		}
 	}
-	if count <= fewest || tied <= leastShare*count {
+	if count <= fewest || tied <= leastShare*count || least != 0 && below > leastShare*tied {
 		return least, 0
 	}
 	return least, tied / count

@@ -2,6 +2,7 @@ package validate
 
 import (
 	"math"
+	"slices"
 	"testing"
 
 	"gonum.org/v1/gonum/stat"
@@ -41,4 +42,27 @@ func TestASpikeIsAnIntervalWithTheRightChance(t *testing.T) {
 	_, zeros := rest.Spike(0)
 	within(t, "the chance of zero", 1-stat.Mean(p.Above[0], nil), zeros, 0.04)
 	within(t, "the map's mean over the truth's", stat.Mean(p.Mean, nil)/stat.Mean(rest.Values[0], nil), 1, 0.12)
+}
+
+// A laboratory reports <1, 1, 2, … A spike at 1 would keep every prediction above the limit.
+func TestRoundedValuesAboveALimitAreNoSpike(t *testing.T) {
+	all := lognormal(2, 1300)
+	s, rest := all.Subset(cols.Sequence(300)), all.Subset(cols.Sequence(1300)[300:])
+	limit := stat.Quantile(0.4, stat.Empirical, slices.Sorted(slices.Values(s.Values[0])), nil)
+	s.Censored = [][]int8{make([]int8, s.Len())}
+	for i, v := range s.Values[0] {
+		if s.Values[0][i] = limit * max(1, math.Round(v/limit)); v < limit {
+			s.Censored[0][i] = -1
+		}
+	}
+	m, _ := auto(t, s, firstRound)
+	above := must(m.Predict(t.Context(), rest.Coords, gp.Query{Cutoffs: []float64{0.99 * limit}}))[0].Above[0]
+	lower := slices.DeleteFunc(rest.Values[0], func(v float64) bool { return v >= limit })
+	within(t, "the chance of being under the limit", 1-stat.Mean(above, nil), float64(len(lower))/1000, 0.1)
+
+	// One limit among many that were written as numbers does not rule out the spike.
+	clear(s.Censored[0][slices.Index(s.Censored[0], -1)+1:])
+	if _, share := s.Spike(0); share < 0.4 {
+		t.Errorf("the spike has a share of %g", share)
+	}
 }
