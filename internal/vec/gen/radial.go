@@ -1,6 +1,10 @@
 package main
 
-import "github.com/anamorph/anamorph/internal/vec/gen/simd"
+import (
+	"math"
+
+	"github.com/anamorph/anamorph/internal/vec/gen/simd"
+)
 
 func init() { families["radial"] = radial }
 
@@ -10,10 +14,21 @@ const (
 	nearDistance = 1e-100
 )
 
-// decay is e⁻ᵗ for t up to farDecay, where it drops to 0.
+// decaySeries is 2ˣ on |x| ≤ ½, to the last digit and exactly 1 at 0.
+var decaySeries = []float64{
+	1, 0.6931471805599453, 0.24022650695910097, 0.0555041086648216, 0.009618129107606888, 0.0013333558146416936,
+	0.0001540353044173605, 1.525273382983612e-05, 1.321544258792169e-06, 1.0178062445845774e-07,
+	7.072585949269223e-09, 4.4549605981865186e-10,
+}
+
+// decay is e⁻ᵗ for t up to farDecay, where it drops to 0. These kernels wait on their
+// longest chain of steps, which base 2 shortens. It errs by less than t's own rounding does.
 func decay(t simd.V) simd.V {
-	e := simd.ExpBounded(t.Neg())
-	return t.Less(simd.Const(farDecay)).Keep(e)
+	rounder, toBase2 := simd.Const(0x1.8p52+1023), simd.Const(-math.Log2E)
+	rounded := t.MulAdd(toBase2, rounder)
+	rest := t.MulAdd(toBase2, rounder.Sub(rounded))
+	power := t.Less(simd.Const(farDecay)).Keep(rounded.ShiftLeft(52))
+	return rest.Polynomial(decaySeries...).Mul(power)
 }
 
 // radialPair declares a kernel without a slope and one with. formula stores the

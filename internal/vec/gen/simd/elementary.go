@@ -71,12 +71,6 @@ func Logistic(x V) V {
 	return y
 }
 
-// ExpBounded is eˣ for |x| ≤ 708 or NaN. It needs three registers a way.
-func ExpBounded(x V) V {
-	mantissa, rounded := expParts(x, rounder)
-	return mantissa.Mul(rounded.ShiftLeft(52))
-}
-
 // ExpUsual reports, as [Usually] does, whether |x| ≤ 708.
 func ExpUsual(x V) bool {
 	return Usually(func() Mask { return Const(expBound).LessBits(x.Abs()) })
