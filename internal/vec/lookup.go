@@ -1,6 +1,9 @@
 package vec
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // Bin splits x into index = floor(x), held within [0, last], and
 // offset = x − index. NaN gets index 0.
@@ -99,6 +102,35 @@ func gather4Go(a, b, c, d []float64, rows [][4]float64, index []int32) {
 	for i, k := range index {
 		row := entry(rows, k)
 		a[i], b[i], c[i], d[i] = row[0], row[1], row[2], row[3]
+	}
+}
+
+// A Run is some consecutive values of a table.
+type Run = [16]float64
+
+// WeightedRuns sets each dst[i] to a weighted sum of the runs that start at first[i] plus
+// each of the offsets. The weights are a panel with a column for each offset. It panics
+// unless all runs lie in the table.
+func WeightedRuns(dst []Run, table []float64, first, offsets []int32, weights []float64) {
+	sameLength(len(dst), len(first))
+	sameLength(len(weights), len(first)*len(offsets))
+	starts := table[slices.Min(offsets) : len(table)-len(Run{})+1][slices.Max(offsets)-slices.Min(offsets):]
+	for _, i := range first {
+		_ = starts[i]
+	}
+	weightedRuns(dst, table, first, offsets, weights)
+}
+
+func weightedRunsGo(dst []Run, table []float64, first, offsets []int32, weights []float64) {
+	for i, start := range first {
+		for c := 0; c < len(Run{}); c += 4 {
+			var s0, s1, s2, s3 float64
+			for j, offset := range offsets {
+				a, w := (*[4]float64)(table[int(start)+int(offset)+c:]), weights[j*len(first)+i]
+				s0, s1, s2, s3 = s0+w*a[0], s1+w*a[1], s2+w*a[2], s3+w*a[3]
+			}
+			*(*[4]float64)(dst[i][c:]) = [4]float64{s0, s1, s2, s3}
+		}
 	}
 }
 

@@ -88,3 +88,20 @@ func gather4(a, b, c, d []float64, rows [][4]float64, index []int32) {
 		gather4Go(a, b, c, d, rows, index)
 	}
 }
+
+//go:noescape
+func weightedRunsAVX2(dst [][16]float64, table []float64, first, offsets []int32, weights []float64)
+
+//go:noescape
+func weightedRunsAVX512(dst [][16]float64, table []float64, first, offsets []int32, weights []float64)
+
+func weightedRuns(dst [][16]float64, table []float64, first, offsets []int32, weights []float64) {
+	switch current {
+	case AVX512:
+		weightedRunsAVX512(dst, table, first, offsets, weights)
+	case AVX2:
+		weightedRunsAVX2(dst, table, first, offsets, weights)
+	default:
+		weightedRunsGo(dst, table, first, offsets, weights)
+	}
+}

@@ -1208,6 +1208,112 @@ done4:
 	VZEROUPPER
 	RET
 
+// func weightedRunsAVX2(dst [][16]float64, table []float64, first []int32, offsets []int32, weights []float64)
+// Requires: AVX, FMA3
+TEXT ·weightedRunsAVX2(SB), $0-120
+	MOVQ dst_base+0(FP), AX
+	MOVQ first_base+48(FP), CX
+	MOVQ offsets_base+72(FP), DX
+	MOVQ dst_len+8(FP), BX
+	MOVQ $+0, SI
+	CMPQ SI, BX
+	JGE  done2
+
+repeat1:
+	MOVQ         table_base+24(FP), DI
+	MOVL         (CX)(SI*4), R8
+	LEAQ         (DI)(R8*8), DI
+	MOVQ         weights_base+96(FP), R8
+	LEAQ         (R8)(SI*8), R8
+	VBROADCASTSD constants<>+0(SB), Y0
+	VMOVAPD      Y0, Y1
+	VMOVAPD      Y0, Y2
+	VMOVAPD      Y0, Y3
+	MOVQ         offsets_len+80(FP), R9
+	MOVQ         $+0, R10
+	CMPQ         R10, R9
+	JGE          done4
+
+repeat3:
+	MOVL         (DX)(R10*4), R11
+	LEAQ         (DI)(R11*8), R11
+	VMOVUPD      (R11), Y4
+	VMOVUPD      32(R11), Y5
+	VMOVUPD      64(R11), Y6
+	VMOVUPD      96(R11), Y7
+	VBROADCASTSD (R8), Y8
+	VFMADD231PD  Y4, Y8, Y1
+	VFMADD231PD  Y5, Y8, Y2
+	VFMADD231PD  Y6, Y8, Y3
+	VFMADD231PD  Y7, Y8, Y0
+	LEAQ         (R8)(BX*8), R8
+	INCQ         R10
+	CMPQ         R10, R9
+	JLT          repeat3
+
+done4:
+	VMOVUPD Y1, (AX)
+	VMOVUPD Y2, 32(AX)
+	VMOVUPD Y3, 64(AX)
+	VMOVUPD Y0, 96(AX)
+	ADDQ    $+128, AX
+	INCQ    SI
+	CMPQ    SI, BX
+	JLT     repeat1
+
+done2:
+	VZEROUPPER
+	RET
+
+// func weightedRunsAVX512(dst [][16]float64, table []float64, first []int32, offsets []int32, weights []float64)
+// Requires: AVX, AVX512F
+TEXT ·weightedRunsAVX512(SB), $0-120
+	MOVQ dst_base+0(FP), AX
+	MOVQ first_base+48(FP), CX
+	MOVQ offsets_base+72(FP), DX
+	MOVQ dst_len+8(FP), BX
+	MOVQ $+0, SI
+	CMPQ SI, BX
+	JGE  done2
+
+repeat1:
+	MOVQ         table_base+24(FP), DI
+	MOVL         (CX)(SI*4), R8
+	LEAQ         (DI)(R8*8), DI
+	MOVQ         weights_base+96(FP), R8
+	LEAQ         (R8)(SI*8), R8
+	VBROADCASTSD constants<>+0(SB), Z0
+	VMOVAPD      Z0, Z1
+	MOVQ         offsets_len+80(FP), R9
+	MOVQ         $+0, R10
+	CMPQ         R10, R9
+	JGE          done4
+
+repeat3:
+	MOVL         (DX)(R10*4), R11
+	LEAQ         (DI)(R11*8), R11
+	VMOVUPD      (R11), Z2
+	VMOVUPD      64(R11), Z3
+	VBROADCASTSD (R8), Z4
+	VFMADD231PD  Z2, Z4, Z1
+	VFMADD231PD  Z3, Z4, Z0
+	LEAQ         (R8)(BX*8), R8
+	INCQ         R10
+	CMPQ         R10, R9
+	JLT          repeat3
+
+done4:
+	VMOVUPD Z1, (AX)
+	VMOVUPD Z0, 64(AX)
+	ADDQ    $+128, AX
+	INCQ    SI
+	CMPQ    SI, BX
+	JLT     repeat1
+
+done2:
+	VZEROUPPER
+	RET
+
 DATA constants<>+0(SB)/8, $0x0000000000000000
 DATA constants<>+8(SB)/8, $0x0000000000000001
 DATA constants<>+16(SB)/8, $0x0000000000000002

@@ -23,3 +23,7 @@ func unbin(x []float64, index []int32, offset []float64, shift, scale float64) {
 func gather4(a, b, c, d []float64, rows [][4]float64, index []int32) {
 	gather4Go(a, b, c, d, rows, index)
 }
+
+func weightedRuns(dst [][16]float64, table []float64, first, offsets []int32, weights []float64) {
+	weightedRunsGo(dst, table, first, offsets, weights)
+}

@@ -164,3 +164,28 @@ func TestRationalRoot(t *testing.T) {
 		}
 	})
 }
+
+func TestWeightedRuns(t *testing.T) {
+	onEachPath(t, func(t *testing.T) {
+		rng := rand.New(rand.NewPCG(5, 5))
+		first, offsets := []int32{7, 0, 34, 7, 1}, []int32{3, 0, 50}
+		table, weights, got := uniform(rng, 100, -1, 1), uniform(rng, 15, -1, 1), make([]Run, 5)
+		WeightedRuns(got, table, first, offsets, weights)
+		for i, run := range got {
+			for c, left := range run {
+				for j, offset := range offsets {
+					left -= weights[5*j+i] * table[int(first[i]+offset)+c]
+				}
+				if !(math.Abs(left) < 1e-15) {
+					t.Fatalf("value %d of run %d is off by %v", c, i, left)
+				}
+			}
+		}
+		defer func() {
+			if recover() == nil {
+				t.Error("a run past the table's end was read")
+			}
+		}()
+		WeightedRuns(got[:1], table, []int32{35}, offsets, weights[:3])
+	})
+}

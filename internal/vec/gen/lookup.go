@@ -50,4 +50,22 @@ func lookup() {
 			}
 		})
 	})
+	simd.Kernel("weightedRuns", "(dst [][16]float64, table []float64, first, offsets []int32, weights []float64)", weightedRuns)
+}
+
+// runLength is that of a vec.Run.
+const runLength = 16
+
+func weightedRuns() {
+	dst, first, offsets, n := simd.Slice("dst"), simd.Slice("first"), simd.Slice("offsets"), simd.Len("dst")
+	simd.Ways(runLength / simd.Lanes)
+	simd.Repeat(n, func(i simd.Int) {
+		start, weight, sum := simd.Slice("table").Indexed(first, i), simd.Slice("weights").Plus(i), simd.NewVar(simd.Const(0))
+		simd.Repeat(simd.Len("offsets"), func(j simd.Int) {
+			sum.IncMul(start.Indexed(offsets, j).Load(), weight.Broadcast())
+			weight.Advance(n)
+		})
+		dst.Store(sum.V)
+		dst.Skip(runLength)
+	})
 }

@@ -104,6 +104,13 @@ func (t Rows) Entry(index Pointer, j Int, c int) Pointer {
 	return Pointer{base: entry}
 }
 
+// Indexed points as many values after p as element j of an []int32 says. It checks no bounds.
+func (p Pointer) Indexed(index Pointer, j Int) Pointer {
+	n := Asm.GP64()
+	Asm.MOVL(operand.Mem{Base: index.base, Index: j.reg, Scale: 4}, n.As32())
+	return p.Plus(Int{n})
+}
+
 // BroadcastSingle is element j + c of a []float32 in every lane.
 func (p Pointer) BroadcastSingle(j Int, c int) V {
 	return fresh(1, func(_ int, dst reg.VecVirtual) {
