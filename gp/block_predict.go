@@ -158,13 +158,13 @@ func (a *averager) predict(ctx context.Context, rows []int) error {
 	if err != nil {
 		return err
 	}
-	pointwise, err := a.backTransform(ctx, b, Query{})
+	means, err := a.means(ctx, b)
 	if err != nil {
 		return err
 	}
-	for j, p := range pointwise {
+	for j, mean := range means {
 		for i, row := range rows {
-			averageRuns(a.out[j].Mean[row:row+1], p.Mean[i*a.run:][:a.run])
+			averageRuns(a.out[j].Mean[row:row+1], mean[i*a.run:][:a.run])
 		}
 	}
 	return par.Spans(len(rows), vec.Batch, func(_, lo, hi int) error {

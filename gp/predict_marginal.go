@@ -98,13 +98,8 @@ func (m *marginal) tile(out Prediction, b belief) error {
 		copy(sd, b.variance[0])
 	}
 	vec.Sqrt(sd, sd)
-	atScore := func(score float64) []float64 {
-		vec.Affine(z, sd, score, 0)
-		vec.Add(z, z, mean)
-		return z
-	}
 	for k, p := range m.Quantiles {
-		if err := m.value(out.Quantiles[k], atScore(m.sign*distuv.UnitNormal.Quantile(p))); err != nil {
+		if err := m.value(out.Quantiles[k], atScore(z, mean, sd, m.sign*distuv.UnitNormal.Quantile(p))); err != nil {
 			return err
 		}
 	}
@@ -114,24 +109,40 @@ func (m *marginal) tile(out Prediction, b belief) error {
 		}
 	}
 	if m.Ground {
-		return m.groundDeviation(out, atScore)
+		return m.groundDeviation(out, mean, sd)
 	}
 	return nil
 }
 
-func (m *marginal) groundDeviation(out Prediction, atScore func(float64) []float64) error {
-	nodes, weights := quad.FineHermite()
-	x := make([]float64, len(out.Mean))
-	clear(out.SD)
-	for k, node := range nodes {
-		if err := m.ground.at(x, atScore(node)); err != nil {
-			return err
-		}
+func (m *marginal) groundDeviation(out Prediction, mean, sd []float64) error {
+	err := expect(out.SD, mean, sd, func(x, z []float64) error {
+		err := m.ground.at(x, z)
 		vec.Sub(x, x, out.Mean)
 		vec.Mul(x, x, x)
-		vec.AddAffine(out.SD, x, weights[k], 0)
-	}
+		return err
+	})
 	vec.Clamp(out.SD, out.SD, 0, math.MaxFloat64)
 	vec.Sqrt(out.SD, out.SD)
+	return err
+}
+
+// atScore sets z to mean + score·sd, and returns it.
+func atScore(z, mean, sd []float64, score float64) []float64 {
+	vec.Affine(z, sd, score, 0)
+	vec.Add(z, z, mean)
+	return z
+}
+
+// expect sets dst to the means of a function of normal values.
+func expect(dst, mean, sd []float64, f func(x, z []float64) error) error {
+	nodes, weights := quad.FineHermite()
+	x, z := make([]float64, len(dst)), make([]float64, len(dst))
+	clear(dst)
+	for k, node := range nodes {
+		if err := f(x, atScore(z, mean, sd, node)); err != nil {
+			return err
+		}
+		vec.AddAffine(dst, x, weights[k], 0)
+	}
 	return nil
 }

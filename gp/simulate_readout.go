@@ -1,10 +1,13 @@
 package gp
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"slices"
 
+	"github.com/anamorph/anamorph/internal/cols"
+	"github.com/anamorph/anamorph/internal/par"
 	"github.com/anamorph/anamorph/internal/vec"
 	"github.com/anamorph/anamorph/warp"
 )
@@ -67,6 +70,34 @@ func (r *readout) values(x, spare, z [][]float64) error {
 		}
 	}
 	return nil
+}
+
+// means returns each variable's at the targets of a belief.
+func (r *readout) means(ctx context.Context, b belief) (means [][]float64, err error) {
+	if r.curves == nil {
+		all, err := r.backTransform(ctx, b, Query{})
+		for _, p := range all {
+			means = append(means, p.Mean)
+		}
+		return means, err
+	}
+	if _, mixer := r.split(); mixer != nil {
+		if b, err = b.through(mixer); err != nil {
+			return nil, err
+		}
+	}
+	means = cols.New(len(r.curves), b.targets())
+	return means, par.Spans(b.targets(), vec.Tile, func(_, first, end int) error {
+		b, sd := b.rows(first, end), make([]float64, end-first)
+		for j, mean := range cols.View(means, first, end) {
+			vec.Sqrt(sd, b.variance[j])
+			if err := expect(mean, b.mean[j], sd, r.curves[j]); err != nil {
+				return err
+			}
+			r.stopAtZero(mean, j)
+		}
+		return ctx.Err()
+	})
 }
 
 // stopAtZero is the last step, so that without a warping a block is that of

@@ -259,7 +259,7 @@ func TestABlockIsAveragedAfterTheBackTransform(t *testing.T) {
 	m, q := fit(t, lognormal(1, 80, 2, 1), options("log", "")), Query{Block: Block{[]float64{20, 20}, []int{2, 2}}, Quantiles: []float64{0.5}}
 	centres := nodes("10:90:20,10:90:20")
 	all, alone := predict(t, m, centres, q)[0], predict(t, m, cols.View(centres, 12, 13), q)[0]
-	within(t, "mean", alone.Mean[0], stat.Mean(predict(t, m, nodes("45:55:10,45:55:10"), Query{})[0].Mean, nil), 1e-12)
+	within(t, "mean", alone.Mean[0], stat.Mean(predict(t, m, nodes("45:55:10,45:55:10"), Query{})[0].Mean, nil), 1e-7)
 	if !reflect.DeepEqual(all.rows(12, 13), alone) {
 		t.Errorf("a block is %v among others, and %v alone", all.rows(12, 13), alone)
 	}
