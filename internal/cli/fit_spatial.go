@@ -118,7 +118,7 @@ func (f *fitFlags) fitSpatial(ctx context.Context, chain warp.Warping, c gp.Cova
 			return nil, err
 		}
 		if overshoots {
-			m.Summary.Notices = append(m.Summary.Notices, name+": the warping's tail takes some means far beyond every sample; use the medians, or a simpler warping")
+			m.Summary.Notices = append(m.Summary.Notices, name+": the warping's tail takes some means or deviations far beyond every sample; use the medians, or a simpler warping")
 		}
 	}
 	m.Summary.Notices = append(m.Summary.Notices, m.unscreenedNotices(s.batch)...)
