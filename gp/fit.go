@@ -214,6 +214,7 @@ func (f *fitter) fitGroup(ctx context.Context, all group, k, groups int) (*joint
 			return nil, err
 		}
 		if f.fold != nil {
+			column.ofFold = true
 			if column.sets, err = f.fold.neighbourhoods(ctx, k, c, j.group, where); err != nil {
 				return nil, err
 			}

@@ -28,6 +28,7 @@ type field struct {
 	cov       Covariance
 	sets      *vecchia
 	sketchy   bool  // whether the sets are those of a [sketch]
+	ofFold    bool  // whether they are those of a [fold]
 	score     score // of cov
 	converged bool
 	gain      float64 // of all steps of maximize
@@ -124,7 +125,7 @@ func (f *field) tolerance() float64 {
 
 // maximize is Fisher scoring within a trust region.
 func (f *field) maximize(ctx context.Context) (err error) {
-	const maxSteps, maxRadius = 60, 2
+	const maxSteps, maxRadius, shortStep = 60, 2, 0.25
 	slots := slices.DeleteFunc(f.cov.fittedSlots(), func(at slot) bool { return at.term == meanTerm })
 	if f.score, err = f.evaluate(ctx, f.cov, slots); err != nil {
 		return err
@@ -139,11 +140,16 @@ func (f *field) maximize(ctx context.Context) (err error) {
 		if f.converged = hope < f.tolerance(); f.converged {
 			break
 		}
+		if f.ofFold && floats.Norm(step, math.Inf(1)) < shortStep {
+			if f.converged, err = f.finishAt(ctx, trial, hope); f.converged || err != nil {
+				return err
+			}
+		}
 		s, err := f.evaluate(ctx, trial, slots)
 		if err != nil {
 			return err
 		}
-		gain := s.logLikelihood() - f.score.logLikelihood() + trial.logPrior() - f.cov.logPrior()
+		gain := f.gainOf(&trial, s)
 		f.secants = f.secants.with(step, &f.score, &s)
 		if f.factored = gain > 0; gain > 0 {
 			f.cov, f.score, f.gain = trial, s, f.gain+gain
@@ -155,6 +161,22 @@ func (f *field) maximize(ctx context.Context) (err error) {
 		}
 	}
 	return nil
+}
+
+// gainOf returns that of a covariance with a score over the present one.
+func (f *field) gainOf(c *Covariance, s score) float64 {
+	return s.logLikelihood() - f.score.logLikelihood() + c.logPrior() - f.cov.logPrior()
+}
+
+// finishAt takes a last step, if it gains about what was hoped. The quadratic model then
+// holds, and what it leaves is less than a fold loses by having few neighbours.
+func (f *field) finishAt(ctx context.Context, trial Covariance, hope float64) (taken bool, err error) {
+	s, err := f.evaluate(ctx, trial, nil)
+	gain := f.gainOf(&trial, s)
+	if f.factored = err == nil && math.Abs(gain-hope) < hope/5; f.factored {
+		f.cov, f.score, f.gain = trial, s, f.gain+gain
+	}
+	return f.factored, err
 }
 
 // adopt moves the mean and the scale to their exact optimum, which needs no pass.
