@@ -2,6 +2,7 @@ package gp
 
 import (
 	"math"
+	"reflect"
 	"slices"
 	"testing"
 
@@ -28,6 +29,20 @@ func TestRepeatedRowsDoNotHideTheNoise(t *testing.T) {
 	got := fit(t, s.Subset(slices.Repeat(cols.Sequence(s.Len()), 2)), options("log", ""))
 	if got.Covariances()[0].String() != want.Covariances()[0].String() || !hasNotice(got, "repeat an earlier") {
 		t.Errorf("got %v, want %v; %v", got.Covariances(), want.Covariances(), got.Report())
+	}
+}
+
+func TestRepeatedRowsOfSeveralVariablesChangeNoParameter(t *testing.T) {
+	s := thin(lognormal(1, 150, 2, 2), func(variable, row int) bool { return row%5 != variable })
+	twice := s.Subset(slices.Repeat(cols.Sequence(s.Len()), 2))
+	for _, chain := range []string{"log", "log | pca"} {
+		got, want := fit(t, twice, options(chain, "")), fit(t, s, options(chain, ""))
+		if !reflect.DeepEqual(got.Covariances(), want.Covariances()) || !reflect.DeepEqual(got.Coupling(), want.Coupling()) {
+			t.Errorf("%s: got %v and %v, want %v and %v", chain, got.Covariances(), got.Coupling(), want.Covariances(), want.Coupling())
+		}
+		if n := got.Samples().Len(); n != twice.Len() {
+			t.Errorf("%s: the model keeps %d rows", chain, n)
+		}
 	}
 }
 

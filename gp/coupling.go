@@ -85,6 +85,10 @@ func (m *Model) couple(ctx context.Context) (*Model, error) {
 	if len(m.parts) < 2 {
 		return m, nil
 	}
+	all := m.samples.group(cols.Sequence(len(m.parts)))
+	if distinct := all.withoutRepeats(false); distinct.Len() < all.Len() {
+		return m.coupleOn(ctx, distinct.rows)
+	}
 	loans, p, err := m.arrangeLoans(ctx)
 	if err != nil {
 		return nil, err
@@ -99,6 +103,20 @@ func (m *Model) couple(ctx context.Context) (*Model, error) {
 	m.coupling = c
 	m.tie()
 	return m, nil
+}
+
+// coupleOn fits the coupling to some rows. In a copy of a row every variable's error is
+// nearly 0, which would pass for correlated noise.
+func (m *Model) coupleOn(ctx context.Context, rows []int) (*Model, error) {
+	some, err := m.Subset(rows)
+	if err == nil {
+		some, err = some.couple(ctx)
+	}
+	if err != nil {
+		return nil, err
+	}
+	some.samples = m.samples
+	return some.conditioned()
 }
 
 // arrangeLoans may change the model's covariances. It returns the study of the last.

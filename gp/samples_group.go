@@ -1,7 +1,9 @@
 package gp
 
 import (
+	"encoding/binary"
 	"errors"
+	"math"
 	"slices"
 
 	"github.com/anamorph/anamorph/internal/cols"
@@ -48,28 +50,28 @@ func (s Samples) group(variables []int) group {
 // would thin out the commonest values. Limits and a spike often agree, so they have no vote.
 func (g group) withoutRepeats(placeOnly bool) group {
 	type reading struct {
-		place near.Point
-		value float64
+		place  near.Point
+		values string
 	}
 	least, spike := g.Spike(0)
-	firstAt, twins := make(map[near.Point]int, g.Len()), map[reading]int{}
+	firstAt, seen := make(map[near.Point]int, g.Len()), map[reading]bool{}
 	var agree, differ int
 	distinct := slices.DeleteFunc(cols.Sequence(g.Len()), func(i int) bool {
-		r := reading{value: g.Values[0][i]}
+		var place near.Point
 		for a, column := range g.Coords {
-			r.place[a] = column[i]
+			place[a] = column[i]
 		}
-		first, isTwin := firstAt[r.place]
+		first, isTwin := firstAt[place]
 		if !isTwin {
-			firstAt[r.place] = i
+			firstAt[place] = i
 			return false
 		}
-		if _, seen := twins[r]; !seen {
-			twins[r] = i
-		}
-		repeats := g.isCopy(i, first) || g.isCopy(i, twins[r])
+		seen[reading{place, g.bitsOf(first)}] = true
+		r := reading{place, g.bitsOf(i)}
+		repeats := seen[r]
+		seen[r] = true
 		switch {
-		case g.Side(0, i) != 0 || spike > 0 && r.value == least:
+		case g.Side(0, i) != 0 || spike > 0 && g.Values[0][i] == least:
 		case repeats:
 			agree++
 		default:
@@ -83,9 +85,13 @@ func (g group) withoutRepeats(placeOnly bool) group {
 	return group{g.variables, cols.Pick(g.rows, distinct), g.Subset(distinct)}
 }
 
-// isCopy reports whether a row has the values of an earlier one.
-func (g group) isCopy(row, earlier int) bool {
-	return earlier < row && !slices.ContainsFunc(g.Values, func(column []float64) bool { return column[row] != column[earlier] })
+// bitsOf returns a row's values as a key, in which a gap equals a gap.
+func (g group) bitsOf(row int) string {
+	var key []byte
+	for _, column := range g.Values {
+		key = binary.LittleEndian.AppendUint64(key, math.Float64bits(column[row]))
+	}
+	return string(key)
 }
 
 // variable returns the group's only variable, or -1 if it has several.
