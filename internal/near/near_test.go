@@ -156,7 +156,7 @@ func TestAroundHoldsTheNearestOfEachSector(t *testing.T) {
 				t.Fatalf("from %v: %d distinct points of %d", p, got, len(found))
 			}
 			for sector := range 8 {
-				inside := func(j int) bool { return s.sectorOf(&tree.points[j]) == sector }
+				inside := func(j int) bool { return s.sectorOf(lag(&tree.points[j], &s.from)) == sector }
 				want := distances(tree, p, inside)
 				got := distances(tree, p, func(j int) bool { return inside(j) && among(found)(j) })
 				if share := min(3, len(want)); len(got) < share || !slices.Equal(got[:share], want[:share]) {

@@ -2,6 +2,7 @@ package near
 
 import (
 	"math"
+	"math/bits"
 	"slices"
 )
 
@@ -94,11 +95,7 @@ func (s *Searcher) nearest(i int) {
 		return
 	}
 	if t.isLeaf(i) {
-		for j, end := t.nodes[i].first, t.nodes[i].end; j < end; j++ {
-			if d := squaredDistance(&s.from, &t.points[j]); d < s.best.bound && (o == nil || o.rank[j] < s.before) && !(s.skipSectors && s.inSector(j, d)) {
-				s.best.insert(d, j)
-			}
-		}
+		s.scan(&t.nodes[i])
 		return
 	}
 	near, far, nearGap, farGap := s.children(i)
@@ -108,4 +105,35 @@ func (s *Searcher) nearest(i int) {
 	if farGap < s.best.bound {
 		s.nearest(far)
 	}
+}
+
+// scan offers a leaf's points to the shortlist. It sifts them into a set first, which
+// takes none of the branches that cannot be predicted.
+func (s *Searcher) scan(leaf *node) {
+	var squared [leafSize]float64
+	points, bound, wanted := s.tree.points[leaf.first:leaf.end], s.best.bound, 0
+	for j := len(points) - 1; j >= 0; j-- {
+		d := squaredDistance(&s.from, &points[j])
+		squared[j], wanted = d, 2*wanted+bit(d < bound)
+	}
+	if s.ordering != nil && wanted != 0 {
+		earlier := 0
+		for _, rank := range slices.Backward(s.ordering.rank[leaf.first:leaf.end]) {
+			earlier = 2*earlier + bit(rank < s.before)
+		}
+		wanted &= earlier
+	}
+	for ; wanted != 0; wanted &= wanted - 1 {
+		j := bits.TrailingZeros(uint(wanted))
+		if d, position := squared[j], leaf.first+int32(j); d < s.best.bound && !(s.skipSectors && s.inSector(position, d)) {
+			s.best.insert(d, position)
+		}
+	}
+}
+
+func bit(set bool) int {
+	if set {
+		return 1
+	}
+	return 0
 }

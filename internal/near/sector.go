@@ -1,7 +1,6 @@
 package near
 
 import (
-	"math"
 	"math/bits"
 	"slices"
 )
@@ -36,26 +35,18 @@ func (s *Searcher) Around(t *Tree, p Point, dim, k int) []int32 {
 
 // inSector reports whether a sector has taken a position, at a squared distance.
 func (s *Searcher) inSector(position int32, squared float64) bool {
-	list := &s.sectors[s.sectorOf(&s.tree.points[position])&7]
+	list := &s.sectors[s.sectorOf(lag(&s.tree.points[position], &s.from))&7]
 	return squared < list.bound || squared == list.bound && slices.Contains(list.entries, entry{squared, position})
 }
 
-// sectorOf numbers the sector that holds q. Bits 0 and 1 are set on the
+// sectorOf numbers the sector of a lag. Bits 0 and 1 are set on the
 // negative side of x and y. Bit 2 is set on the negative side of z in three
 // dimensions, and where |y| > |x| in fewer.
-func (s *Searcher) sectorOf(q *Point) int {
-	x, y, third := q[0]-s.from[0], q[1]-s.from[1], q[2]-s.from[2]
+func (s *Searcher) sectorOf(x, y, z float64) int {
 	if s.dim < 3 {
-		third = math.Abs(x) - math.Abs(y)
+		z = (x - y) * (x + y)
 	}
-	return negative(x) | negative(y)<<1 | negative(third)<<2
-}
-
-func negative(v float64) int {
-	if v < 0 {
-		return 1
-	}
-	return 0
+	return bit(x < 0) + 2*bit(y < 0) + 4*bit(z < 0)
 }
 
 // surround searches under node i, unless it could improve no sector.
@@ -65,17 +56,29 @@ func (s *Searcher) surround(i int, squaredGap float64) {
 		return
 	}
 	if t.isLeaf(i) {
-		for j := n.first; j < n.end; j++ {
-			q := &t.points[j]
-			if d, list := squaredDistance(&s.from, q), &s.sectors[s.sectorOf(q)&7]; d < list.bound {
-				list.insert(d, j)
-			}
-		}
+		s.deal(n)
 		return
 	}
 	near, far, nearGap, farGap := s.children(i)
 	s.surround(near, nearGap)
 	s.surround(far, farGap)
+}
+
+// deal is [Searcher.scan] for the sectors' shortlists.
+func (s *Searcher) deal(leaf *node) {
+	var squared [leafSize]float64
+	var sectors [leafSize]int
+	points, wanted := s.tree.points[leaf.first:leaf.end], 0
+	for j := len(points) - 1; j >= 0; j-- {
+		d, sector := squaredDistance(&s.from, &points[j]), s.sectorOf(lag(&points[j], &s.from))
+		squared[j], sectors[j], wanted = d, sector, 2*wanted+bit(d < s.sectors[sector&7].bound)
+	}
+	for ; wanted != 0; wanted &= wanted - 1 {
+		j := bits.TrailingZeros(uint(wanted))
+		if list := &s.sectors[sectors[j]&7]; squared[j] < list.bound {
+			list.insert(squared[j], leaf.first+int32(j))
+		}
+	}
 }
 
 // promising reports whether a box is within the bound of a sector that it reaches.
@@ -85,13 +88,8 @@ func (s *Searcher) promising(n *node, squaredGap float64) bool {
 	if s.dim == 3 {
 		reached &= sides(n.lo[2]-s.from[2], n.hi[2]-s.from[2], 0b11110000)
 	} else {
-		// Each quadrant has its own part of the box, and so its own |x| − |y|.
-		for quadrants := reached & 0b1111; quadrants != 0; quadrants &= quadrants - 1 {
-			q := bits.TrailingZeros8(quadrants)
-			xNear, xFar := stretch(x0, x1, q&1 != 0)
-			yNear, yFar := stretch(y0, y1, q&2 != 0)
-			reached &= sides(xNear-yFar, xFar-yNear, 0b11110000) | ^(0b10001 << q)
-		}
+		least, most := gap(0, x0, x1)-max(-y0, y1), max(-x0, x1)-gap(0, y0, y1) // of |x| − |y|
+		reached &= sides(least, most, 0b11110000)
 	}
 	for ; reached != 0; reached &= reached - 1 {
 		if squaredGap < s.sectors[bits.TrailingZeros8(reached)&7].bound {
@@ -104,14 +102,5 @@ func (s *Searcher) promising(n *node, squaredGap float64) bool {
 // sides returns the set of sectors that values from lo to hi reach, given the
 // set that lies on their negative side.
 func sides(lo, hi float64, below uint8) uint8 {
-	return uint8(negative(lo))*below | uint8(1-negative(hi))*^below
-}
-
-// stretch returns the least and greatest size of the values from lo to hi that
-// are on one side of zero.
-func stretch(lo, hi float64, below bool) (near, far float64) {
-	if below {
-		lo, hi = -hi, -lo
-	}
-	return max(lo, 0), hi
+	return uint8(bit(lo < 0))*below | uint8(bit(hi >= 0))*^below
 }

@@ -7,6 +7,7 @@
 package near
 
 import (
+	"math"
 	"math/bits"
 
 	"github.com/anamorph/anamorph/internal/par"
@@ -17,9 +18,12 @@ type Point [3]float64
 
 // squaredDistance returns |p − q|².
 func squaredDistance(p, q *Point) float64 {
-	x, y, z := p[0]-q[0], p[1]-q[1], p[2]-q[2]
+	x, y, z := lag(p, q)
 	return x*x + y*y + z*z
 }
+
+// lag returns p − q.
+func lag(p, q *Point) (x, y, z float64) { return p[0] - q[0], p[1] - q[1], p[2] - q[2] }
 
 const (
 	leafSize = 16
@@ -47,14 +51,9 @@ func (n *node) squaredGap(p *Point) float64 {
 	return x*x + y*y + z*z
 }
 
+// gap is max(lo − v, v − hi, 0), on the bits, where that takes no branch.
 func gap(v, lo, hi float64) float64 {
-	if v < lo {
-		return lo - v
-	}
-	if v > hi {
-		return v - hi
-	}
-	return 0
+	return math.Float64frombits(uint64(max(int64(math.Float64bits(lo-v)), int64(math.Float64bits(v-hi)), 0)))
 }
 
 // New builds a tree on one or more finite points. It reorders the slice and
