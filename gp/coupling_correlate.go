@@ -68,7 +68,7 @@ func (p *study) correlate(ctx context.Context, c *Coupling, o overlap) (err erro
 	default:
 		rows := p.rows(func(row int) bool { return p.members[a].has(row) && p.members[b].has(row) })
 		sets, err = p.spread(ctx, rows, &p.members[a].Covariance)
-		innovatorOf = func(j int) innovator { return p.members[j].innovator(sets, rows, p.members[j].z) }
+		innovatorOf = func(j int) innovator { return p.members[j].innovator(sets, rows) }
 	}
 	if err != nil {
 		return err

@@ -2,7 +2,6 @@ package gp
 
 import (
 	"context"
-	"math"
 	"math/bits"
 	"slices"
 
@@ -36,51 +35,70 @@ type innovations struct {
 	ground, noise []float64
 }
 
-// An innovator holds some columns and one member's covariance, by position in an index.
+// An innovator holds one member's covariance and readings, and any other columns four to
+// a table, by position in an index.
 type innovator struct {
 	*process
-	columns [][]float64
+	others int
+	tables [][][4]float64
 }
 
 // innovator takes neighbourhoods among the given rows.
-func (v *member) innovator(sets *vecchia, rows []int, columns ...[]float64) innovator {
-	byPosition := cols.New(len(columns), len(rows)+sets.size)
-	for c, column := range columns {
-		vec.Gather(byPosition[c][:len(rows)], cols.Pick(column, rows), sets.tree.Order())
-	}
-	r := readings{z: cols.Pick(v.z, rows)}
+func (v *member) innovator(sets *vecchia, rows []int, others ...[]float64) innovator {
+	r, c := readings{z: cols.Pick(v.z, rows)}, v.Covariance
 	if !vec.Within(v.extra, 0, 0) {
 		r.extra = cols.Pick(v.extra, rows)
 	}
-	return innovator{newProcess(nil, sets.index, v.Covariance, r, sets.size), byPosition}
+	c.Mean = Fixed(0) // A member's readings are residuals already.
+	in := innovator{process: newProcess(nil, sets.index, c, r, sets.size), others: len(others)}
+	for four := range slices.Chunk(others, 4) {
+		table := make([][4]float64, len(rows)+sets.size)
+		for c, column := range four {
+			for position, i := range sets.tree.Order() {
+				table[position][c] = column[rows[i]]
+			}
+		}
+		in.tables = append(in.tables, table)
+	}
+	return in
 }
 
-// innovations returns those of its columns. With u the last row of L⁻¹, an innovation
-// is uᵀz, and the noise's share of it is uᵀu times the noise.
+// innovations returns those of its readings, and then of its other columns. With u the last
+// row of L⁻¹, an innovation is uᵀz, and the noise's share of it is uᵀu times the noise.
 func (in innovator) innovations(ctx context.Context, sets *vecchia) (innovations, error) {
-	all := cols.New(len(in.columns)+2, sets.batches()*vec.Batch)
+	const vague, squares, own, firstOther = 0, 1, 2, 3
+	all := cols.New(firstOther+roundUp(in.others), sets.batches()*vec.Batch)
 	err := sets.forBatches(ctx, func(_, first, end int) {
-		b := borrowBatch(sets.size, 2)
+		b := borrowBatch(sets.size, 5)
 		defer batches.Put(b)
+		spare := func(c int) []float64 { return vec.Flat(b.vector(1 + c)) }
 		for k := first; k < end; k++ {
-			u, spare := b.lastRow(in.process, sets.batch(k)), b.vector(1)
-			for c, column := range in.columns {
-				vec.Gather(vec.Flat(spare), column, sets.batch(k))
-				*(*vec.Lanes)(all[2+c][k*vec.Batch:]) = vec.BatchDot(u, spare)
-			}
-			var vague vec.Lanes
+			u := b.lastRow(in.process, sets.batch(k))
+			project := func(column int, x []vec.Lanes) { *(*vec.Lanes)(all[column][k*vec.Batch:]) = vec.BatchDot(u, x) }
+			project(squares, u)
+			project(own, b.residual)
 			if in.extra != nil {
-				vec.Mul(vec.Flat(spare), vec.Flat(u), vec.Flat(b.extra))
-				vague = vec.BatchDot(u, spare)
+				vec.Mul(spare(0), vec.Flat(u), vec.Flat(b.extra))
+				project(vague, b.vector(1))
 			}
-			for lane, squares := range vec.BatchDot(u, u) {
-				noise := min(1, squares*in.Noise.value)
-				all[0][k*vec.Batch+lane], all[1][k*vec.Batch+lane] = math.Sqrt(max(0, 1-noise-vague[lane])), math.Sqrt(noise)
+			for t, table := range in.tables {
+				vec.Gather4(spare(0), spare(1), spare(2), spare(3), table, sets.batch(k))
+				for c := range 4 {
+					project(firstOther+4*t+c, b.vector(1+c))
+				}
 			}
 		}
 	})
 	all = cols.View(all, 0, sets.count)
-	return innovations{all[2:], all[0], all[1]}, err
+	ground, noise := all[vague], all[squares]
+	vec.Affine(noise, noise, in.Noise.value, 0)
+	vec.Add(ground, ground, noise)
+	vec.Affine(ground, ground, -1, 1)
+	for _, share := range [][]float64{ground, noise} {
+		vec.Clamp(share, share, 0, 1)
+		vec.Sqrt(share, share)
+	}
+	return innovations{all[own : firstOther+in.others], ground, noise}, err
 }
 
 // lastRow returns that of L⁻¹ for a batch of neighbourhoods, in the first vector.
@@ -110,12 +128,16 @@ func (p *pool) newRoster(ctx context.Context) (*roster, error) {
 	r, rows := &roster{wide, make([][]uint64, len(p.members)), make([]innovator, len(p.members))}, wide.tree.Order()
 	return r, par.For(len(p.members), func(j int) error {
 		v := &p.members[j]
-		r.masks[j], r.innovators[j] = make([]uint64, wide.count), v.innovator(wide, cols.Sequence(p.Len()), v.z)
+		r.masks[j], r.innovators[j] = make([]uint64, wide.count), v.innovator(wide, cols.Sequence(p.Len()))
+		has := make([]uint64, len(rows)+wide.size) // by position
+		for position, row := range rows {
+			if v.has(int(row)) {
+				has[position] = 1
+			}
+		}
 		for k := range r.masks[j] {
 			for i := range wide.size {
-				if position := int(wide.member(k, i)); position < len(rows) && v.has(int(rows[position])) {
-					r.masks[j][k] |= 1 << i
-				}
+				r.masks[j][k] |= has[wide.member(k, i)] << i
 			}
 		}
 		return nil

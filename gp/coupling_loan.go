@@ -76,12 +76,12 @@ func (p *study) fitLoan(ctx context.Context, j int, filled [][]float64) (l Loan,
 	if err != nil {
 		return l, err
 	}
-	errs, err := v.innovator(sets, rows, append(slices.Clone(filled), v.z)...).innovations(ctx, sets)
+	errs, err := v.innovator(sets, rows, filled...).innovations(ctx, sets)
 	if err != nil {
 		return l, err
 	}
-	own, n, worth := errs.columns[len(filled)], float64(sets.count), make([]float64, len(filled))
-	for k, w := range errs.columns[:len(filled)] {
+	own, others, n, worth := errs.columns[0], errs.columns[1:], float64(sets.count), make([]float64, len(filled))
+	for k, w := range others {
 		product := vec.Dot(own, w)
 		squared := product / vec.Dot(own, own) * product / vec.Dot(w, w)
 		known := len(slices.DeleteFunc(slices.Clone(lacking), func(row int) bool { return !p.members[k].knows(row) }))
@@ -94,7 +94,7 @@ func (p *study) fitLoan(ctx context.Context, j int, filled [][]float64) (l Loan,
 	}
 	slices.SortStableFunc(l.From, func(a, b int) int { return cmp.Compare(worth[b], worth[a]) })
 	l.From = l.From[:min(len(l.From), maxLenders, sets.count/fewestShared)]
-	columns := append([][]float64{own}, cols.Pick(errs.columns, l.From)...)
+	columns := append([][]float64{own}, cols.Pick(others, l.From)...)
 	l.Moments = cols.New(len(columns), len(columns))
 	for a := range columns {
 		for b := range a + 1 {
@@ -145,7 +145,7 @@ func (p *pool) measuredErrors(ctx context.Context, v, lender *member, rows []int
 	if err != nil {
 		return nil, err
 	}
-	own, err := (&member{kriger: v.kriger, readings: lender.readings}).innovator(sets, rows, lender.z).innovations(ctx, sets)
+	own, err := (&member{kriger: v.kriger, readings: lender.readings}).innovator(sets, rows).innovations(ctx, sets)
 	return own.columns[0], err
 }
 

@@ -109,7 +109,10 @@ func (v *vecchia) batches() int { return par.Count(v.count, vec.Batch) }
 func (v *vecchia) batch(k int) []int32 { return v.members[k*v.size*vec.Batch:][:v.size*vec.Batch] }
 
 // member returns the i-th of neighbourhood k.
-func (v *vecchia) member(k, i int) int32 { return v.batch(k / vec.Batch)[i*vec.Batch+k%vec.Batch] }
+func (v *vecchia) member(k, i int) int32 {
+	lane := k & (vec.Batch - 1)
+	return v.members[(k-lane)*v.size+i*vec.Batch+lane]
+}
 
 // lanes returns how many of batch k's lanes are in use.
 func (v *vecchia) lanes(k int) int { return min(vec.Batch, v.count-k*vec.Batch) }
