@@ -1,6 +1,7 @@
 package gp
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -111,6 +112,9 @@ func (c Column) MarshalJSON() ([]byte, error) {
 
 // UnmarshalJSON reads null as NaN.
 func (c *Column) UnmarshalJSON(text []byte) error {
+	if !bytes.Contains(text, []byte("null")) { // That spares an allocation for each number.
+		return json.Unmarshal(text, (*[]float64)(c))
+	}
 	var cells []*float64
 	if err := json.Unmarshal(text, &cells); err != nil {
 		return err

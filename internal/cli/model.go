@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -10,6 +11,7 @@ import (
 	"io"
 
 	"github.com/anamorph/anamorph/internal/disk"
+	"github.com/anamorph/anamorph/internal/par"
 	"github.com/anamorph/anamorph/table"
 	"github.com/anamorph/anamorph/warp"
 )
@@ -85,7 +87,12 @@ func loadModel(path string) (*model, error) {
 		return nil, err
 	}
 	var header modelHeader
-	err = json.Unmarshal(text, &header)
+	var damage error
+	m := new(model)
+	err = par.Do(func() error { return json.Unmarshal(text, &header) }, func() error {
+		damage = m.decode(text)
+		return nil
+	})
 	switch {
 	case err == nil && header.Format != modelFormat:
 		return nil, notAModel(path)
@@ -93,11 +100,7 @@ func loadModel(path string) (*model, error) {
 		return nil, fmt.Errorf("%s is a version %d model, and this anamorph reads up to version %d; install a newer anamorph",
 			path, header.Version, modelVersion)
 	}
-	m := new(model)
-	if err == nil {
-		err = m.decode(text)
-	}
-	if err != nil {
+	if err := cmp.Or(err, damage); err != nil {
 		return nil, fmt.Errorf("%s is damaged (%w); restore it, or fit the model again", path, err)
 	}
 	return m, nil

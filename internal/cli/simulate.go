@@ -130,12 +130,12 @@ func (r *run) checkOutputs() (err error) {
 }
 
 func (c *simulateCommand) prepare(ctx context.Context) (r *run, err error) {
-	// Memory is a few large arrays that stay, which the default would let the garbage double.
-	debug.SetGCPercent(10)
 	r = &run{simulateCommand: c}
 	if r.model, err = r.load(); err != nil {
 		return nil, err
 	}
+	// Memory is a few large arrays that stay, which the default would let the garbage double.
+	debug.SetGCPercent(10)
 	if r.Tonnage != "" && r.model.Spatial.Process.LonLat {
 		return nil, usagef("--tonnage needs projected coordinates, since blocks in degrees differ in size")
 	}
