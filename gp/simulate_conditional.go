@@ -29,18 +29,14 @@ type conditional struct {
 // newConditional takes a route that may be nil.
 func newConditional(ctx context.Context, k *kriger, points [][]float64, r *route) (c *conditional, err error) {
 	c = &conditional{kriger: k, covariates: slices.Clone(points[k.sites.dim:])}
-	steps := []func() error{
-		func() (err error) {
-			c.path, err = newPath(ctx, k.Covariance, k.sites.after(points), r)
-			return err
-		},
-		func() (err error) {
-			c.weights, err = newWeights(ctx, k, points, defaultNeighbors)
-			return err
-		},
-	}
 	// Side by side, each fills the stretches in which the other keeps one core busy.
-	return c, par.For(len(steps), func(i int) error { return steps[i]() })
+	return c, par.Do(func() (err error) {
+		c.path, err = newPath(ctx, k.Covariance, k.sites.after(points), r)
+		return err
+	}, func() (err error) {
+		c.weights, err = newWeights(ctx, k, points, defaultNeighbors)
+		return err
+	})
 }
 
 // after returns the sites of some points, followed by these.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"sync/atomic"
 
 	"github.com/anamorph/anamorph/gp"
 	"github.com/anamorph/anamorph/internal/cols"
@@ -20,7 +21,10 @@ type Report struct {
 	Folds *Folds `json:"folds,omitempty"`
 	// Refitted says whether the warping and the covariance were fitted again
 	// without each fold. Their form is never chosen again.
-	Refitted  bool     `json:"refitted"`
+	Refitted bool `json:"refitted"`
+	// Unfitted counts the folds that were exempt from that, since the samples without
+	// them have too little of some variable. They keep the model's parameters.
+	Unfitted  int      `json:"unfitted,omitempty"`
 	Variables []Result `json:"variables"`
 	// HeldOut has each variable's scored values, after a cross-validation.
 	HeldOut [][]HeldOut `json:"-"`
@@ -140,14 +144,18 @@ func CrossValidate(ctx context.Context, m *gp.Model, o CrossOptions) (Report, er
 	}
 	x, splits, refit := exam{known: windows(samples), given: o.Given}, p.splits(enoughScored), len(rows) <= maxRefitted
 	steps, scored := newCounter(o.Progress, len(models)*len(splits)), make([][][]outcome, len(models))
+	unfitted := make([]atomic.Int32, len(models))
 	err = par.For(len(models), func(k int) (err error) {
-		model := models[k]
 		scored[k], err = x.heldOut(ctx, samples, splits, func(kept []int) (*gp.Model, error) {
 			defer steps.add(1)
 			if refit {
-				return model.Refit(ctx, cols.Pick(rows, kept))
+				refitted, err := models[k].Refit(ctx, cols.Pick(rows, kept))
+				if !errors.Is(err, gp.ErrTooFew) && !errors.Is(err, warp.ErrConstant) {
+					return refitted, err
+				}
+				unfitted[k].Add(1)
 			}
-			return model.Subset(cols.Pick(rows, kept))
+			return models[k].Subset(cols.Pick(rows, kept))
 		})
 		return err
 	})
@@ -156,8 +164,9 @@ func CrossValidate(ctx context.Context, m *gp.Model, o CrossOptions) (Report, er
 	}
 	order := scoredRows(splits)
 	return Report{
-		Folds: &p.Folds, Refitted: refit, Variables: results(scored[0], scored[len(scored)-1], cols.Pick(p.weights, order), x.known),
-		HeldOut: p.heldOutValues(rows, order, scored[0]),
+		Folds: &p.Folds, Refitted: refit, Unfitted: int(unfitted[0].Load()),
+		Variables: results(scored[0], scored[len(scored)-1], cols.Pick(p.weights, order), x.known),
+		HeldOut:   p.heldOutValues(rows, order, scored[0]),
 	}, nil
 }
 

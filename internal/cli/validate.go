@@ -128,6 +128,7 @@ type scores struct {
 	Method    string          `json:"method"`
 	Folds     *validate.Folds `json:"folds,omitempty"`
 	Refitted  bool            `json:"refitted"`
+	Unfitted  int             `json:"unfitted,omitempty"`
 	Variables []namedResult   `json:"variables"`
 
 	report validate.Report
@@ -144,7 +145,7 @@ func (m *model) scores(method string, r validate.Report) scores {
 	if m.given != nil {
 		method += ", given " + strings.Join(m.varNames(m.given), ", ")
 	}
-	s := scores{Method: method, Folds: r.Folds, Refitted: r.Refitted, report: r}
+	s := scores{Method: method, Folds: r.Folds, Refitted: r.Refitted, Unfitted: r.Unfitted, report: r}
 	for j, result := range r.Variables {
 		if !slices.Contains(m.given, j) {
 			named := namedResult{Name: m.Vars[j], Result: result}
@@ -199,6 +200,9 @@ func (s scores) printMethod(p *page) {
 		p.line("The warping and the covariance were fitted again without each fold. Their form was not chosen again.")
 	} else {
 		p.line("Nothing was fitted again: with so many samples, a fold hardly moves the parameters.")
+	}
+	if s.Unfitted > 0 {
+		p.line("Without %d of the folds, too little of a variable was left to fit. There the parameters are the model's own, which flatters it.", s.Unfitted)
 	}
 	if f := s.Folds; f.MapDistance > 0 {
 		p.line("The nearest sample is on average %.3g from a held-out one, and %.3g from a place on the map.", f.HeldOutDistance, f.MapDistance)
