@@ -33,10 +33,11 @@ func newProcess(old *process, ix index, c Covariance, r readings, blanks int) *p
 		vec.Gather(p.extra[:n], r.extra, ix.tree.Order())
 	}
 	for k, s := range c.Structures {
-		metric, table := s.metric(ix.space()), slices.Grow(p.tables[k][:0], n+blanks)
-		for _, i := range ix.tree.Order() {
-			h := metric.apply(ix.points[i])
-			table = append(table, [4]float64{h[0], h[1], h[2], r.z[i] - c.Mean.value})
+		metric, table := s.metric(ix.space()), slices.Grow(p.tables[k][:0], n+blanks)[:n]
+		for position, i := range ix.tree.Order() {
+			row, place := &table[position], &ix.points[i]
+			row[0], row[1], row[2] = metric.times(place[0], place[1], place[2])
+			row[3] = r.z[i] - c.Mean.value
 		}
 		for i := range blanks {
 			table = append(table, [4]float64{1e30 * float64(i+1)})

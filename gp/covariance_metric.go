@@ -14,7 +14,13 @@ type matrix [3]near.Point
 func dot(p, q near.Point) float64 { return p[0]*q[0] + p[1]*q[1] + p[2]*q[2] }
 
 func (m matrix) apply(p near.Point) near.Point {
-	return near.Point{dot(m[0], p), dot(m[1], p), dot(m[2], p)}
+	x, y, z := m.times(p[0], p[1], p[2])
+	return near.Point{x, y, z}
+}
+
+// times is apply for loops over many points: numbers stay in registers, and arrays do not.
+func (m *matrix) times(x, y, z float64) (float64, float64, float64) {
+	return m[0][0]*x + m[0][1]*y + m[0][2]*z, m[1][0]*x + m[1][1]*y + m[1][2]*z, m[2][0]*x + m[2][1]*y + m[2][2]*z
 }
 
 func (m matrix) dense(dim int) *mat.Dense {

@@ -196,8 +196,8 @@ func (k *kriging) covariances(dst []vec.Lanes, b *batch, cells []cell, t int) {
 		var to [3]vec.Lanes
 		for lane, c := range cells {
 			if t < len(c.targets) {
-				p := metric.apply(k.sites.place(k.coords, int(c.targets[t])))
-				to[0][lane], to[1][lane], to[2][lane] = p[0], p[1], p[2]
+				p := k.sites.place(k.coords, int(c.targets[t]))
+				to[0][lane], to[1][lane], to[2][lane] = metric.times(p[0], p[1], p[2])
 			}
 		}
 		part := dst

@@ -88,10 +88,12 @@ func (s *sites) chart(c *Covariance) chart {
 }
 
 func (c *chart) locate(p near.Point) near.Point {
-	for a := range p {
-		p[a] = math.RoundToEven(p[a] * c.scale)
-	}
-	return c.metric.apply(p)
+	c.locateTo(&p, &p)
+	return p
+}
+
+func (c *chart) locateTo(dst, p *near.Point) {
+	dst[0], dst[1], dst[2] = c.metric.times(math.RoundToEven(p[0]*c.scale), math.RoundToEven(p[1]*c.scale), math.RoundToEven(p[2]*c.scale))
 }
 
 // An index is a search tree over sites.
@@ -103,8 +105,8 @@ type index struct {
 
 func (s *sites) index(c *Covariance) index {
 	ch, located := s.chart(c), make([]near.Point, len(s.points))
-	for i, p := range s.points {
-		located[i] = ch.locate(p)
+	for i := range located {
+		ch.locateTo(&located[i], &s.points[i])
 	}
 	return index{s, ch, near.New(located)}
 }
