@@ -70,6 +70,8 @@ type plan struct {
 	blocks  partition // what is left out together
 	fold    []int     // by sample
 	weights []float64 // the share of the map that each sample stands for
+	// distances and shares are the results of [plan.heldOutDistances].
+	distances, shares []float64
 }
 
 // newPlan takes samples whose coordinates have no gaps, and their groups or nil.
@@ -87,7 +89,6 @@ func newPlan(ctx context.Context, samples gp.Samples, groups []int) (p *plan, er
 	}
 	p.Units = units.count
 	p.deal(units)
-	p.HeldOutDistance, _ = weighted.MeanStd(p.heldOutDistances())
 	if toMap := p.survey.mapDistances(); len(toMap) > 0 {
 		if p.MapDistance = stat.Mean(toMap, nil); groups == nil && median(toMap) > 0 {
 			p.matchMap(ctx, units, toMap)
@@ -121,6 +122,8 @@ func (p *plan) deal(blocks partition) {
 		ofBlock[block] = position % p.Count
 	}
 	p.fold = cols.Pick(ofBlock, blocks.of)
+	p.distances, p.shares = p.heldOutDistances()
+	p.HeldOutDistance, _ = weighted.MeanStd(p.distances, p.shares)
 }
 
 // heldOutDistances returns those from some samples to the nearest in another
@@ -148,9 +151,7 @@ func (p *plan) matchMap(ctx context.Context, units partition, toMap []float64) {
 		if trial.deal(partition{cols.Pick(cells.of, units.of), cells.count}); cells.count < units.count {
 			trial.BlockSize = side
 		}
-		distances, weights := trial.heldOutDistances()
-		trial.HeldOutDistance, _ = weighted.MeanStd(distances, weights)
-		if gap := wasserstein(distances, weights, toMap); gap < least {
+		if gap := wasserstein(trial.distances, trial.shares, toMap); gap < least {
 			*p, least = trial, gap
 		}
 		if trial.HeldOutDistance >= p.MapDistance {

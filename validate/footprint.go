@@ -76,7 +76,6 @@ func encloses(hull []face, p near.Point) bool {
 // untested returns the share of some sorted distances that are over 1.5 times as
 // long as 95% of the held-out ones.
 func (p *plan) untested(toMap []float64) float64 {
-	distances, weights := p.heldOutDistances()
-	tested := sort.SearchFloat64s(toMap, 1.5*weighted.Quantiles(distances, weights, 0.95)[0])
+	tested := sort.SearchFloat64s(toMap, 1.5*weighted.Quantiles(p.distances, p.shares, 0.95)[0])
 	return float64(len(toMap)-tested) / float64(len(toMap))
 }
