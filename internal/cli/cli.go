@@ -55,19 +55,29 @@ func Main() int { return Run("anamorph", description, new(commands)) }
 
 // Run is [Main] for a program with any commands, declared as kong reads them.
 func Run(name, description string, grammar any) int {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := signal.NotifyContext(context.Background(), interrupts()...)
 	defer stop()
 	context.AfterFunc(ctx, stop)   // a second Ctrl-C ends the process at once
 	signal.Ignore(syscall.SIGPIPE) // a closed pipe is then an error, after which drafts are removed
 
 	parser := newParser(name, grammar, kong.Description(description), kong.BindTo(ctx, (*context.Context)(nil)))
 	command, err := parser.Parse(os.Args[1:])
-	if err != nil {
-		err = usageError{err}
-	} else {
+	if err == nil {
 		err = command.Run()
+	} else if !errors.Is(err, syscall.EPIPE) { // Parse prints the help too.
+		err = usageError{err}
 	}
 	return exitCode(ctx, name, err)
+}
+
+// interrupts lists the signals that end a command, after its drafts are removed.
+// A hang-up is one unless it is ignored, as under nohup.
+func interrupts() []os.Signal {
+	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) {
+		signals = append(signals, syscall.SIGHUP)
+	}
+	return signals
 }
 
 func newParser(name string, grammar any, options ...kong.Option) *kong.Kong {

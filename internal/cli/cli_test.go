@@ -6,11 +6,9 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strconv"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
 
@@ -63,40 +61,6 @@ func agree(ts *testscript.TestScript, _ bool, args []string) {
 		if got := b.Columns[1][i]; math.IsNaN(got) != math.IsNaN(want) || math.Abs(got-want) > tolerance*(1+math.Abs(want)) {
 			ts.Fatalf("row %d: %s is %v, and %s is %v", i+1, args[1], want, args[2], got)
 		}
-	}
-}
-
-func TestInterruptLeavesNoFile(t *testing.T) {
-	if runtime.GOOS == "windows" {
-		t.Skip("Windows cannot send an interrupt to one process")
-	}
-	folder := t.TempDir()
-	command := exec.CommandContext(t.Context(), "anamorph", "forward", "testdata/version1.json", "-", "-o", filepath.Join(folder, "out.csv"))
-	input, err := command.StdinPipe()
-	if err != nil {
-		t.Fatal(err)
-	}
-	if err := command.Start(); err != nil {
-		t.Fatal(err)
-	}
-	// The input stays open, so the command waits with its output half written.
-	if _, err := fmt.Fprint(input, "Cd,Zn,Cu\n", strings.Repeat("1,50,20\n", 100_000)); err != nil {
-		t.Fatal(err)
-	}
-	files := func() int {
-		entries, _ := os.ReadDir(folder)
-		return len(entries)
-	}
-	for wait := 0; files() == 0; wait++ {
-		if time.Sleep(10 * time.Millisecond); wait > 3000 {
-			t.Fatal("the command wrote nothing")
-		}
-	}
-	if err := command.Process.Signal(os.Interrupt); err != nil {
-		t.Fatal(err)
-	}
-	if err := command.Wait(); command.ProcessState.ExitCode() != 130 || files() != 0 {
-		t.Errorf("ended with %v and left %d files", err, files())
 	}
 }
 

@@ -3,11 +3,15 @@
 package cli_test
 
 import (
+	"errors"
+	"io"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -69,6 +73,15 @@ func (v victim) drafts(t *testing.T, folder string) (others []string) {
 	return others
 }
 
+func (v victim) awaitDraft(t *testing.T, folder string) {
+	t.Helper()
+	for wait := 0; v.drafts(t, folder) == nil; wait++ {
+		if time.Sleep(time.Millisecond); wait > 60_000 {
+			t.Fatalf("%s wrote nothing", v.line)
+		}
+	}
+}
+
 // A limit on the size of files fails a write midway, as a full disk does. On the
 // coarse grid map's grids fit, and only a later file fails.
 func TestFullDiskLeavesEarlierOutputs(t *testing.T) {
@@ -87,9 +100,7 @@ func TestKillLeavesEarlierOutputs(t *testing.T) {
 		if err := command.Start(); err != nil {
 			t.Fatal(err)
 		}
-		for wait := 0; v.drafts(t, folder) == nil && wait < 60_000; wait++ {
-			time.Sleep(time.Millisecond)
-		}
+		v.awaitDraft(t, folder)
 		_, _ = command.Process.Kill(), command.Wait()
 		left := v.drafts(t, folder)
 		if left == nil || slices.ContainsFunc(left, func(name string) bool { return !strings.HasPrefix(name, ".anamorph-") }) {
@@ -98,9 +109,45 @@ func TestKillLeavesEarlierOutputs(t *testing.T) {
 	}
 }
 
+// signalMidway signals a command that waits for more input with its output half written.
+func signalMidway(t *testing.T, shell string, sign os.Signal) (command *exec.Cmd, input io.Closer, left func() []string) {
+	t.Helper()
+	v := victim{line: "forward testdata/version1.json - -o @/out.csv"}
+	command, folder := v.prepare(t, shell)
+	pipe, err := command.StdinPipe()
+	if err := errors.Join(err, command.Start()); err != nil {
+		t.Fatal(err)
+	}
+	_, err = io.WriteString(pipe, "Cd,Zn,Cu\n"+strings.Repeat("1,50,20\n", 100_000))
+	v.awaitDraft(t, folder)
+	if err := errors.Join(err, command.Process.Signal(sign)); err != nil {
+		t.Fatal(err)
+	}
+	return command, pipe, func() []string { return v.drafts(t, folder) }
+}
+
+func TestInterruptLeavesNoFile(t *testing.T) {
+	for _, sign := range []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP} {
+		if sign == syscall.SIGHUP && signal.Ignored(sign) {
+			continue
+		}
+		command, _, left := signalMidway(t, "", sign)
+		if err := command.Wait(); command.ProcessState.ExitCode() != 130 || left() != nil {
+			t.Errorf("%v: ended with %v and left %v", sign, err, left())
+		}
+	}
+}
+
+func TestIgnoredHangUpStopsNothing(t *testing.T) {
+	command, input, left := signalMidway(t, "trap '' HUP; ", syscall.SIGHUP)
+	if err := errors.Join(input.Close(), command.Wait()); err != nil || !slices.Equal(left(), []string{"out.csv"}) {
+		t.Errorf("ended with %v and left %v", err, left())
+	}
+}
+
 func TestClosedPipeLeavesEarlierOutputs(t *testing.T) {
-	for _, v := range victims(t, "50") {
-		if rest, ok := strings.CutPrefix(v.line, "predict"); ok {
+	for _, v := range append(victims(t, "50"), victim{line: "predict --help"}) {
+		if rest, ok := strings.CutPrefix(v.line, "predict"); ok && v.files != nil {
 			v.line = "simulate" + rest + " -n 1 --block 50 --tonnage - --cutoffs 0 --density 1"
 		}
 		command, folder := v.prepare(t, "")
