@@ -22,7 +22,7 @@ type spool struct {
 
 const (
 	spoolHeader = 16
-	// A typed cell's tag is its kind.
+	// verbatimTag is that of a verbatim record. A typed cell's tag is its kind.
 	verbatimTag = 1
 )
 

@@ -10,13 +10,13 @@ import (
 	meta "github.com/parquet-go/parquet-go/format"
 )
 
-// MaxPageBytes is the most memory that a Parquet file's pages may take: the
+// maxPageBytes is the most memory that a Parquet file's pages may take: the
 // largest of each column, with its dictionary. A few bytes can stand for a huge page.
-const MaxPageBytes = 2 << 30
+const maxPageBytes = 2 << 30
 
-var errLargePages = fmt.Errorf("its pages unpack to more than the limit of %d MiB; write it with smaller row groups", MaxPageBytes>>20)
+var errLargePages = fmt.Errorf("its pages unpack to more than the limit of %d MiB; write it with smaller row groups", maxPageBytes>>20)
 
-// pageBytes returns the memory that [MaxPageBytes] limits, from the pages' headers alone.
+// pageBytes returns the memory that maxPageBytes limits, from the pages' headers alone.
 func pageBytes(file io.ReaderAt, groups []meta.RowGroup) (total int64, _ error) {
 	largest, buffer := make(map[int]int64), bufio.NewReaderSize(nil, 512)
 	for _, group := range groups {

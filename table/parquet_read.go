@@ -58,7 +58,7 @@ func openParquet(r *Reader, content *io.SectionReader, options Options) (source,
 	if err := guarded(func() error { return s.readSchema(content) }); err != nil {
 		return nil, err
 	}
-	if s.pageBytes > MaxPageBytes {
+	if s.pageBytes > maxPageBytes {
 		return nil, errLargePages
 	}
 	s.noteRecast()

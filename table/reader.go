@@ -11,10 +11,10 @@ import (
 )
 
 const (
-	// MaxLine is the greatest length of a row of text, or of a cell of a workbook, in bytes.
-	MaxLine = 1 << 20
-	// MaxColumns is the greatest number of columns.
-	MaxColumns = 50_000
+	// maxLine is the greatest length of a row of text, or of a cell of a workbook, in bytes.
+	maxLine = 1 << 20
+	// maxColumns is the greatest number of columns.
+	maxColumns = 50_000
 
 	batchRows  = 1 << 15
 	batchBytes = 4 << 20
@@ -112,8 +112,8 @@ func (r *Reader) Number(text string) (float64, bool) { return parseNumber(text, 
 
 // choose finds the wanted columns among the names.
 func (r *Reader) choose(columns []Column) error {
-	if len(r.names) > MaxColumns {
-		return fmt.Errorf("the table has %d columns, and the limit is %d", len(r.names), MaxColumns)
+	if len(r.names) > maxColumns {
+		return fmt.Errorf("the table has %d columns, and the limit is %d", len(r.names), maxColumns)
 	}
 	for _, c := range columns {
 		at, err := r.find(c.Name)

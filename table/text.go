@@ -63,7 +63,7 @@ func openText(r *Reader, content io.Reader, options Options) (source, error) {
 }
 
 func (s *textSource) readHead() error {
-	for size := 0; len(s.head) < headRows+min(geoEASWidth(s.head), MaxColumns) && size < batchBytes; {
+	for size := 0; len(s.head) < headRows+min(geoEASWidth(s.head), maxColumns) && size < batchBytes; {
 		record, line, ok := s.scanner.next()
 		if !ok {
 			break
@@ -105,7 +105,7 @@ func (s *textSource) scanError() error {
 	err := s.scanner.failure()
 	if errors.Is(err, errTooLong) {
 		return s.reader.faultAt(s.scanner.lines+1,
-			fmt.Errorf("the row is longer than the limit of %d bytes; look for a quote that is never closed", MaxLine))
+			fmt.Errorf("the row is longer than the limit of %d bytes; look for a quote that is never closed", maxLine))
 	}
 	return err
 }

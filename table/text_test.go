@@ -101,7 +101,7 @@ func TestNearestNames(t *testing.T) {
 }
 
 func TestColumnLimit(t *testing.T) {
-	checkRefused(t, []byte("V"+strings.Repeat(",", table.MaxColumns)+"\n1\n"), named("V"), "50001 columns, and the limit")
+	checkRefused(t, []byte("V"+strings.Repeat(",", 50_000)+"\n1\n"), named("V"), "50001 columns, and the limit")
 }
 
 // The files' numbers are split at white space here, without the Reader.

@@ -29,16 +29,16 @@ func newWindow(stream io.Reader, decoder transform.Transformer) window {
 }
 
 // extend makes the text longer if it can. Text that is already longer than
-// MaxLine gives errTooLong.
+// maxLine gives errTooLong.
 func (w *window) extend() bool {
-	if len(w.text) > MaxLine {
+	if len(w.text) > maxLine {
 		w.err = errTooLong
 	}
 	if w.err != nil {
 		return false
 	}
 	w.buffer = slices.Grow(append(w.buffer[:0], w.text...), windowBytes)
-	for end := min(len(w.text)+windowBytes, MaxLine+2); len(w.buffer) < end && w.err == nil; {
+	for end := min(len(w.text)+windowBytes, maxLine+2); len(w.buffer) < end && w.err == nil; {
 		var n int
 		n, w.err = w.stream.Read(w.buffer[len(w.buffer):end])
 		w.buffer = w.buffer[:len(w.buffer)+n]

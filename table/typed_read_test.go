@@ -242,7 +242,7 @@ func TestRefusedWorkbooks(t *testing.T) {
 		"a cell of row 2 is out of place":        workbookOf("", sheetHeader+`<row><c r="ZZZZ2"/></row>`),
 		`the type "s" and the value "3"`:         workbookOf("", sheetHeader+`<row><c t="s"><v>3</v></c></row>`),
 		`"#DIV/0!" is not a number`:              workbookOf("", sheetHeader+`<row><c t="e"><v>#DIV/0!</v></c></row>`),
-		"a cell is longer than the limit":        workbookOf("", sheetHeader+strings.Repeat(" ", 2*table.MaxLine)),
+		"a cell is longer than the limit":        workbookOf("", sheetHeader+strings.Repeat(" ", 2<<20)),
 		"span more than the limit":               workbookOf("", sheetHeader+`<row r="1000000"><c r="XFD1000000"><v>1</v></c></row>`),
 		`row 3002: the cell "1" lies beside the`: workbookOf("", longSheet(3000)+`<row><c r="F3002"><v>1</v></c></row>`),
 		"OpenDocument":                           zipOf(map[string]string{"content.xml": ""}),

@@ -138,7 +138,7 @@ func (s *tagScanner) cutShort() error {
 	return damagedWorkbook(cmp.Or(s.failure(), io.ErrUnexpectedEOF))
 }
 
-var errLongCell = fmt.Errorf("a cell is longer than the limit of %d bytes", MaxLine)
+var errLongCell = fmt.Errorf("a cell is longer than the limit of %d bytes", maxLine)
 
 // richText reads the rest of an element that holds text in runs, and leaves out
 // their phonetic guides.
@@ -152,7 +152,7 @@ func (s *tagScanner) richText() (string, error) {
 		if s.name == "rPh" {
 			phonetic = !s.closes
 		} else if s.name == "t" && !s.opens && !phonetic {
-			if text.WriteString(unescapeCell(s.before)); text.Len() > MaxLine {
+			if text.WriteString(unescapeCell(s.before)); text.Len() > maxLine {
 				return "", errLongCell
 			}
 		}

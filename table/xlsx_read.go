@@ -16,10 +16,10 @@ import (
 // The greatest unpacked sizes of a workbook's parts, in bytes. Package zip
 // refuses a part that is larger than it claims to be.
 const (
-	// MaxSheetBytes is that of a sheet, which is streamed.
-	MaxSheetBytes = 2 << 30
-	// MaxStringsBytes is that of the sheets' shared texts, which are held in memory.
-	MaxStringsBytes = 256 << 20
+	// maxSheetBytes is that of a sheet, which is streamed.
+	maxSheetBytes = 2 << 30
+	// maxStringsBytes is that of the sheets' shared texts, which are held in memory.
+	maxStringsBytes = 256 << 20
 	maxSmallPart    = 32 << 20
 )
 
@@ -169,7 +169,7 @@ func (w *workbook) readIndex() error {
 }
 
 func (w *workbook) readStrings(name string) error {
-	part, err := w.open(name, MaxStringsBytes)
+	part, err := w.open(name, maxStringsBytes)
 	if err != nil {
 		return err
 	}

@@ -28,7 +28,7 @@ type sheetSource struct {
 
 // openSheet reads a sheet's first rows, and finds the header among them.
 func (w *workbook) openSheet(entry sheetEntry, wanted []string) (*sheetSource, error) {
-	part, err := w.open(entry.part, MaxSheetBytes)
+	part, err := w.open(entry.part, maxSheetBytes)
 	if err != nil {
 		return nil, err
 	}
