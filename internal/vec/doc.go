@@ -8,6 +8,7 @@
 //   - Outputs come first. An output may be exactly one of the inputs, but must
 //     not overlap one in any other way.
 //   - Slices that run in step have one length, or the kernel panics.
+//   - Nothing outside the slices is written, nor read but by [Cut].
 //   - Nothing is allocated, and no slice escapes to the heap.
 //   - A value's result does not depend on its position in the slice. Paths may
 //     differ from each other in the last bits.

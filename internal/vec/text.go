@@ -5,7 +5,8 @@ import "math"
 // Cut finds where the cells of each record end: at the byte one or other, or at the
 // record's end. With runs, an empty cell is none. The ends of the ith record's first
 // cells go to ends[i·width:], as many as fit. Its count of cells goes to counts[i],
-// negated if the record has a ".
+// negated if the record has a ". It may load up to 31 bytes beside a record, which it
+// ignores, but never from a page of memory that the record does not reach.
 func Cut(ends, counts []int32, records []string, one, other byte, runs bool) {
 	sameLength(len(counts), len(records))
 	var all uint64

@@ -123,7 +123,7 @@ func cutRecords() {
 	a.JEQ(operand.LabelRef("next"))
 
 	a.Label("mark")
-	a.TZCNTQ(marks, found)
+	a.TZCNTQ(marks, found) // Without BMI this runs as BSF, which agrees, as marks is not 0.
 	a.ADDQ(at, found)
 	emit(found, "counted")
 	a.LEAQ(operand.Mem{Base: marks, Disp: -1}, found)
