@@ -100,9 +100,8 @@ func (f fileShop) forward(name, peer string, target float64, from, to string) er
 		return err
 	}
 	for _, column := range []string{"V_z", "log_det"} {
-		ourValues, ourErr := readColumn(ourFile, column)
-		theirValues, theirErr := readColumn(theirFile, column)
-		if err := errors.Join(ourErr, theirErr, within(1e-6)(ourValues, theirValues)); err != nil {
+		ourValues, theirValues, err := readBoth(ourFile, column, theirFile, column)
+		if err := errors.Join(err, within(1e-6)(ourValues, theirValues)); err != nil {
 			return fmt.Errorf("%s: %w", name, err)
 		}
 	}

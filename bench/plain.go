@@ -7,30 +7,12 @@ import (
 	"math"
 	"runtime"
 	"slices"
-	"strings"
 
 	"github.com/anamorph/anamorph/internal/vec"
 	"github.com/anamorph/anamorph/warp"
 )
 
 func init() { groups["plain"] = group{jobs: plainJobs} }
-
-// tableRow prints a row of a Markdown table.
-func (r *report) tableRow(cells ...string) { r.out.Print("| " + strings.Join(cells, " | ") + " |") }
-
-func (r *report) tableHead(cells ...string) {
-	r.out.Print()
-	r.tableRow(cells...)
-	r.out.Print(strings.Repeat("|---", len(cells)) + "|")
-}
-
-// marked puts a figure in bold if it misses its target.
-func (r *report) marked(figure string, met bool) string {
-	if r.judge(met); met {
-		return figure
-	}
-	return "**" + figure + "**"
-}
 
 // plainJobs sets the plain Go path beside ordinary scalar Go, both on one thread.
 func plainJobs(b *bench) (err error) {

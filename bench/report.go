@@ -98,3 +98,20 @@ func duration(seconds float64, values int) string {
 	}
 	return fmt.Sprintf("%.3g %s", amount, units[0])
 }
+
+// tableRow prints a row of a Markdown table.
+func (r *report) tableRow(cells ...string) { r.out.Print("| " + strings.Join(cells, " | ") + " |") }
+
+func (r *report) tableHead(cells ...string) {
+	r.out.Print()
+	r.tableRow(cells...)
+	r.out.Print(strings.Repeat("|---", len(cells)) + "|")
+}
+
+// marked puts a figure in bold if it misses its target.
+func (r *report) marked(figure string, met bool) string {
+	if r.judge(met); met {
+		return figure
+	}
+	return "**" + figure + "**"
+}

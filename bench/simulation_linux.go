@@ -19,9 +19,8 @@ func (w *workshop) realizations(name string) error {
 	if err := errors.Join(ourErr, theirErr); err != nil {
 		return err
 	}
-	ourLast, ourErr := readColumn(w.path("ours.csv"), "V_sim50")
-	theirLast, theirErr := readColumn(w.path("simulated.csv"), "sim50")
-	if err := errors.Join(ourErr, theirErr); err != nil {
+	ourLast, theirLast, err := readBoth(w.path("ours.csv"), "V_sim50", w.path("simulated.csv"), "sim50")
+	if err != nil {
 		return err
 	}
 	if len(ourLast) != len(theirLast) || !(stat.Correlation(ourLast, theirLast, nil) > 0.3) ||
