@@ -150,7 +150,7 @@ done4:
 	RET
 
 // func cubicAVX512(value []float64, pieces [][4]float64, index []int32, t []float64)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VL, CMOV
 TEXT ·cubicAVX512(SB), $128-96
 	LEAQ 63(SP), BX
 	ANDQ $-64, BX
@@ -297,7 +297,8 @@ careful3:
 	VMOVQ        R11, X1
 	VPBROADCASTQ X1, Z1
 	VPCMPGTQ     Z0, Z1, K1
-	VPMOVZXDQ.Z  (SI)(R9*4), K1, Z0
+	VMOVDQU32.Z  (SI)(R9*4), K1, Y0
+	VPMOVZXDQ    Y0, Z0
 	VMOVUPD      Z0, (BX)
 	MOVL         (BX), R11
 	CMPQ         R11, DX
@@ -519,7 +520,7 @@ done4:
 	RET
 
 // func cubicSlopeAVX512(value []float64, slope []float64, pieces [][4]float64, index []int32, t []float64)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VL, CMOV
 TEXT ·cubicSlopeAVX512(SB), $128-120
 	LEAQ 63(SP), SI
 	ANDQ $-64, SI
@@ -673,7 +674,8 @@ careful3:
 	VMOVQ        R12, X1
 	VPBROADCASTQ X1, Z1
 	VPCMPGTQ     Z0, Z1, K1
-	VPMOVZXDQ.Z  (DI)(R10*4), K1, Z0
+	VMOVDQU32.Z  (DI)(R10*4), K1, Y0
+	VPMOVZXDQ    Y0, Z0
 	VMOVUPD      Z0, (SI)
 	MOVL         (SI), R12
 	CMPQ         R12, BX
@@ -1371,7 +1373,7 @@ done20:
 	RET
 
 // func cubicRootAVX512(t []float64, pieces [][4]float64, index []int32, y []float64)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VL, CMOV
 TEXT ·cubicRootAVX512(SB), $11648-96
 	LEAQ 63(SP), DX
 	ANDQ $-64, DX
@@ -1568,7 +1570,8 @@ careful3:
 	VMOVQ        R11, X1
 	VPBROADCASTQ X1, Z1
 	VPCMPGTQ     Z0, Z1, K1
-	VPMOVZXDQ.Z  (DI)(R9*4), K1, Z0
+	VMOVDQU32.Z  (DI)(R9*4), K1, Y0
+	VPMOVZXDQ    Y0, Z0
 	VMOVUPD      Z0, 11520(DX)
 	MOVL         11520(DX), R11
 	CMPQ         R11, SI
@@ -2294,7 +2297,7 @@ done4:
 	RET
 
 // func rationalRootAVX512(t []float64, pieces [][4]float64, index []int32, y []float64)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VL, CMOV
 TEXT ·rationalRootAVX512(SB), $128-96
 	LEAQ 63(SP), BX
 	ANDQ $-64, BX
@@ -2532,7 +2535,8 @@ careful3:
 	VMOVQ        R11, X1
 	VPBROADCASTQ X1, Z1
 	VPCMPGTQ     Z0, Z1, K1
-	VPMOVZXDQ.Z  (SI)(R9*4), K1, Z0
+	VMOVDQU32.Z  (SI)(R9*4), K1, Y0
+	VPMOVZXDQ    Y0, Z0
 	VMOVUPD      Z0, (BX)
 	MOVL         (BX), R11
 	CMPQ         R11, DX

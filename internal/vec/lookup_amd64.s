@@ -508,7 +508,7 @@ done4:
 	RET
 
 // func advanceAVX512(index []int32, x []float64, probes []float64, step int)
-// Requires: AVX, AVX512DQ, AVX512F
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VL
 TEXT ·advanceAVX512(SB), $128-80
 	LEAQ         63(SP), SI
 	ANDQ         $-64, SI
@@ -645,7 +645,8 @@ careful3:
 	VMOVQ        R9, X2
 	VPBROADCASTQ X2, Z2
 	VPCMPGTQ     Z1, Z2, K1
-	VPMOVZXDQ.Z  (AX)(DI*4), K1, Z1
+	VMOVDQU32.Z  (AX)(DI*4), K1, Y1
+	VPMOVZXDQ    Y1, Z1
 	VMOVUPD      Z1, (SI)
 	MOVL         (SI), R9
 	VMOVSD       (DX)(R9*8), X1
@@ -670,7 +671,8 @@ careful3:
 	VMOVUPD.Z    (CX)(DI*8), K1, Z2
 	VCMPPD       $0x12, Z2, Z1, K2
 	VMOVAPD.Z    Z0, K2, Z1
-	VPMOVZXDQ.Z  (AX)(DI*4), K1, Z2
+	VMOVDQU32.Z  (AX)(DI*4), K1, Y2
+	VPMOVZXDQ    Y2, Z2
 	VPADDQ       Z1, Z2, Z2
 	VPMOVQD      Z2, K1, (AX)(DI*4)
 	ADDQ         $+8, DI
@@ -768,7 +770,7 @@ done4:
 	RET
 
 // func unbinAVX512(x []float64, index []int32, offset []float64, shift float64, scale float64)
-// Requires: AVX, AVX512DQ, AVX512F
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VL
 TEXT ·unbinAVX512(SB), $0-88
 	MOVQ x_base+0(FP), AX
 	MOVQ index_base+24(FP), CX
@@ -832,7 +834,8 @@ careful3:
 	VMOVQ        R8, X1
 	VPBROADCASTQ X1, Z1
 	VPCMPGTQ     Z0, Z1, K1
-	VPMOVZXDQ.Z  (CX)(SI*4), K1, Z0
+	VMOVDQU32.Z  (CX)(SI*4), K1, Y0
+	VPMOVZXDQ    Y0, Z0
 	VBROADCASTSD constants<>+64(SB), Z1
 	VORPD        Z1, Z0, Z0
 	VBROADCASTSD constants<>+64(SB), Z1
@@ -996,7 +999,7 @@ done4:
 	RET
 
 // func gather4AVX512(a []float64, b []float64, c []float64, d []float64, rows [][4]float64, index []int32)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VL, CMOV
 TEXT ·gather4AVX512(SB), $128-144
 	LEAQ 63(SP), R8
 	ANDQ $-64, R8
@@ -1143,7 +1146,8 @@ careful3:
 	VMOVQ        R13, X1
 	VPBROADCASTQ X1, Z1
 	VPCMPGTQ     Z0, Z1, K1
-	VPMOVZXDQ.Z  (R9)(R11*4), K1, Z0
+	VMOVDQU32.Z  (R9)(R11*4), K1, Y0
+	VPMOVZXDQ    Y0, Z0
 	VMOVUPD      Z0, (R8)
 	MOVL         (R8), R13
 	CMPQ         R13, DI

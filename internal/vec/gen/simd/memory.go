@@ -112,7 +112,9 @@ func (p Pointer) LoadIndex() V {
 		case active == nil:
 			Asm.VPMOVZXDQ(src, dst)
 		case wide():
-			Asm.VPMOVZXDQ_Z(src, active.at(0), dst)
+			// A masked VPMOVZXDQ would do, but an emulator may read its idle lanes too.
+			Asm.VMOVDQU32_Z(src, active.at(0), dst.AsY())
+			Asm.VPMOVZXDQ(dst.AsY(), dst)
 		default:
 			Asm.VMASKMOVPS(src, narrow(active.at(0)), dst.AsX())
 			Asm.VPMOVZXDQ(dst.AsX(), dst)
