@@ -3,34 +3,39 @@ package quad
 
 import (
 	"math"
+	"slices"
 	"sync"
-
-	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/integrate/quad"
 )
 
-// Hermite returns the n-point Gauss-Hermite rule for the standard normal
-// distribution: Σ wᵢ f(xᵢ) is E f(ε) for any polynomial of degree below 2n.
-func Hermite(n int) (nodes, weights []float64) {
-	nodes, weights = make([]float64, n), make([]float64, n)
-	quad.Hermite{}.FixedLocations(nodes, weights, math.Inf(-1), math.Inf(1))
-	floats.Scale(math.Sqrt2, nodes)
-	floats.Scale(1/floats.Sum(weights), weights)
-	return nodes, weights
-}
-
-// FineHermite returns a rule of high order, for the sake of its close spacing,
-// which a kink such as Box-Cox's floor needs. It leaves out the nodes that lie too
-// far out to matter. The caller must not change the slices.
+// FineHermite returns the Gauss-Hermite rule for the standard normal distribution. Its
+// order is high for the sake of its close spacing, which a kink such as Box-Cox's floor
+// needs. It leaves out the nodes that lie too far out to matter. The caller must not
+// change the slices.
 func FineHermite() (nodes, weights []float64) { return fineHermite() }
 
+const hermiteOrder, hermiteReach = 512, 8
+
+// fineHermite finds each root by Newton's method, one local spacing on from the last.
+// gonum finds all 512, which takes as long as the rest of a small command.
 var fineHermite = sync.OnceValues(func() (nodes, weights []float64) {
-	const order, reach = 512, 8
-	all, allWeights := Hermite(order)
-	for k, node := range all {
-		if math.Abs(node) < reach {
-			nodes, weights = append(nodes, node), append(weights, allWeights[k])
+	spacing := func(x float64) float64 { return math.Pi / math.Sqrt(hermiteOrder+0.5-x*x/4) }
+	for x := spacing(0) / 2; x < hermiteReach; x += spacing(x) {
+		var value, slope float64
+		for range 4 {
+			value, slope = hermite(x)
+			x -= value / slope
 		}
+		weight := []float64{1 / (slope * slope)}
+		nodes, weights = slices.Concat([]float64{-x}, nodes, []float64{x}), slices.Concat(weight, weights, weight)
 	}
 	return nodes, weights
 })
+
+// hermite returns the orthonormal polynomial of the rule's order, and its slope.
+func hermite(x float64) (value, slope float64) {
+	before, value := 0.0, 1.0
+	for n := 1.0; n <= hermiteOrder; n++ {
+		before, value = value, (x*value-math.Sqrt(n-1)*before)/math.Sqrt(n)
+	}
+	return value, math.Sqrt(hermiteOrder) * before
+}

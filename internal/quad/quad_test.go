@@ -4,19 +4,22 @@ import (
 	"math"
 	"slices"
 	"testing"
+
+	"gonum.org/v1/gonum/integrate/quad"
 )
 
-func TestHermiteGivesNormalMoments(t *testing.T) {
-	for _, n := range []int{4, 21, 128, 512} {
-		nodes, weights := Hermite(n)
-		for power, want := range []float64{1, 0, 1, 0, 3, 0, 15, 0} {
-			got := 0.0
-			for i, x := range nodes {
-				got += weights[i] * math.Pow(x, float64(power))
-			}
-			if !(math.Abs(got-want) < 1e-10) {
-				t.Errorf("%d nodes: moment %d is %v, want %v", n, power, got, want)
-			}
+func TestHermiteAgreesWithGonum(t *testing.T) {
+	all, allWeights := make([]float64, hermiteOrder), make([]float64, hermiteOrder)
+	quad.Hermite{}.FixedLocations(all, allWeights, math.Inf(-1), math.Inf(1))
+	nodes, weights := FineHermite()
+	first := slices.IndexFunc(all, func(x float64) bool { return x*math.Sqrt2 > -hermiteReach })
+	if len(nodes) != hermiteOrder-2*first {
+		t.Fatalf("there are %d nodes, want %d", len(nodes), hermiteOrder-2*first)
+	}
+	for k, node := range nodes {
+		x, w := all[first+k]*math.Sqrt2, allWeights[first+k]/math.SqrtPi
+		if !(math.Abs(node-x) < 1e-12 && math.Abs(weights[k]/w-1) < 1e-10) {
+			t.Errorf("node %d is %v with weight %v, want %v with %v", k, node, weights[k], x, w)
 		}
 	}
 }
