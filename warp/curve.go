@@ -59,7 +59,7 @@ func (b support) check(kind string, x []float64, column int) error {
 // at the largest number, so that the next link sees a finite value.
 func (b *support) hold(x []float64) {
 	nearLo, nearHi := b.lo+b.slackLo, b.hi-b.slackHi
-	if lo, hi := vec.MinMax(x); lo < nearLo || hi > nearHi {
+	if !vec.Within(x, nearLo, nearHi) {
 		vec.Snap(x, x, b.lo, nearLo, nearHi, b.hi)
 	}
 }
