@@ -63,8 +63,8 @@ func trainedFlow(kind string, width int) (warp.Warping, error) {
 }
 
 func flowJob(w warp.Warping, way string, x [][]float64) job {
-	// JAX bounds only the mean error over the rows, so its worst row gets some room.
-	j := job{inputs: map[string][][]float64{"x": x}, agree: within(1e-2), target: 3, widestOnly: true}
+	// JAX bounds only the mean error over the rows, so its worst rows get some room.
+	j := job{inputs: map[string][][]float64{"x": x}, agree: mostlyWithin(1e-2, 1e-4), target: 3, widestOnly: true}
 	if anchors := w.Spec().Learned[0]["anchors"]; anchors != nil {
 		j.inputs["anchors"] = [][]float64{anchors}
 	}

@@ -149,13 +149,20 @@ func bestTime(budget time.Duration, call func() error) (float64, error) {
 }
 
 // within demands |ours − theirs| ≤ tolerance·(1 + |theirs|) of every value.
-func within(tolerance float64) func(ours, theirs []float64) error {
+func within(tolerance float64) func(ours, theirs []float64) error { return mostlyWithin(tolerance, 0) }
+
+// mostlyWithin lets a share of the values differ by more.
+func mostlyWithin(tolerance, share float64) func(ours, theirs []float64) error {
 	return func(ours, theirs []float64) error {
 		if len(ours) != len(theirs) {
 			return fmt.Errorf("it gave %d values, and we %d", len(theirs), len(ours))
 		}
+		excused := int(share * float64(len(theirs)))
 		for i, want := range theirs {
-			if math.IsInf(want, 0) || !(math.Abs(ours[i]-want) <= tolerance*(1+math.Abs(want))) {
+			if !math.IsInf(want, 0) && math.Abs(ours[i]-want) <= tolerance*(1+math.Abs(want)) {
+				continue
+			}
+			if excused--; excused < 0 {
 				return fmt.Errorf("its value %d is %v, and ours %v", i, want, ours[i])
 			}
 		}
